@@ -1,0 +1,1 @@
+//! The instruction set, module format and verifier of Symbel.

@@ -1,0 +1,1 @@
+//! The Symbel compiler: source text to bytecode.

@@ -1,0 +1,1 @@
+//! Link-time symbol sets for Rust and C.

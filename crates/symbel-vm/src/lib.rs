@@ -1,0 +1,1 @@
+//! The Symbel virtual machine: heap, library, interpreter and jobs.

@@ -1,0 +1,1 @@
+//! A fast, statically typed scripting language for games.
