@@ -1,1 +1,6 @@
-//! The Symbel virtual machine: heap, library, interpreter and jobs.
+//! The Symbel virtual machine: heap, library and interpreter.
+
+pub mod abi;
+mod program;
+
+pub use program::Program;

@@ -1,0 +1,57 @@
+//! How a native engine plugs in.
+//!
+//! Every call of a function by its id looks in [`Program::entries`] first, and is interpreted if the
+//! entry is null. An engine fills the entries in when it likes, from any thread.
+
+use std::sync::Arc;
+
+use symbel_bytecode::{BlockId, FuncId};
+
+use super::{Binding, Context, Status};
+use crate::Program;
+
+/// Whether code counts fuel and polls for interrupts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Mode {
+    /// `Burn` does nothing.
+    Unmetered = 0,
+    /// `Burn` spends [`Context::fuel`].
+    Metered = 1,
+}
+
+/// Runs a function with the arguments in `slots`. The caller has not counted the call's depth.
+pub type Entry = unsafe extern "C" fn(context: *mut Context, slots: *mut u64) -> Status;
+
+/// Runs the rest of an interpreted call from the start of a loop's header.
+///
+/// `slots` holds the registers that are live there, in ascending order, and takes the function's
+/// results. The call's depth is counted already, and a failure adds its frame to the trace.
+pub type LoopEntry = Entry;
+
+/// Runs an import. It may be [`Binding::call`] of this `binding` only.
+pub type ImportFn =
+    unsafe extern "C" fn(context: *mut Context, slots: *mut u64, binding: &Binding) -> Status;
+
+/// A compiler to machine code. One engine serves one [`Program`], which owns it.
+///
+/// # Safety
+///
+/// Each entry that it publishes does what the bytecode says under the rules of [this
+/// module](super), and stays valid until the engine is dropped.
+pub unsafe trait Engine: Send + Sync {
+    /// A VM is about to run code in `mode`. This comes once for each VM and mode.
+    fn prepare(&self, program: &Arc<Program>, mode: Mode);
+
+    /// The interpreter has entered `function` often.
+    fn function_is_hot(&self, program: &Arc<Program>, mode: Mode, function: FuncId);
+
+    /// The interpreter has gone round the loop at `header` often, and asks again from time to time
+    /// until there is an entry.
+    fn loop_is_hot(
+        &self,
+        program: &Arc<Program>,
+        mode: Mode,
+        function: FuncId,
+        header: BlockId,
+    ) -> Option<LoopEntry>;
+}
