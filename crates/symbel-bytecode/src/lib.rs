@@ -15,14 +15,17 @@
 
 #![forbid(unsafe_code)]
 
+pub mod analysis;
 mod code;
 mod ids;
 mod layout;
 pub mod library;
+mod listing;
 mod module;
 mod ops;
 pub mod scalar;
 mod types;
+mod verify;
 
 pub use code::{Block, Exit, FloatBits, Function, Instr, Operand, Site};
 pub use ids::{
@@ -38,3 +41,4 @@ pub use ops::{Effect, Fault, Immediate, Op, OpInfo, Slot};
 pub use types::{
     Enum, Field, Implementation, Interface, Method, Name, Object, Record, Role, Set, Symbol, Type,
 };
+pub use verify::{CodePosition, Verified, VerifyError, verify};

@@ -93,6 +93,24 @@ impl Type {
         }
     }
 
+    /// The types of what a value of it holds directly.
+    pub fn parts(&self) -> impl Iterator<Item = TypeId> {
+        let (arguments, records) = match self {
+            Type::Array(part) | Type::Graph(part) | Type::Optional(part) => {
+                ([Some(*part), None], &[][..])
+            }
+            Type::Map(key, value) => ([Some(*key), Some(*value)], &[][..]),
+            Type::Flags { set, wide } => ([Some(*set), *wide], &[][..]),
+            Type::Struct(record) | Type::Object(Object { record, .. }) => {
+                ([None; 2], std::slice::from_ref(record))
+            }
+            Type::Enum(declared) => ([None; 2], &declared.variants[..]),
+            _ => ([None; 2], &[][..]),
+        };
+        let fields = records.iter().flat_map(|record| &record.fields).map(|field| field.ty);
+        arguments.into_iter().flatten().chain(fields)
+    }
+
     /// The name of a declared type.
     pub fn name(&self) -> Option<&Name> {
         match self {
