@@ -1,1 +1,5 @@
 //! The Symbel compiler: source text to bytecode.
+
+#![forbid(unsafe_code)]
+
+pub mod hir;
