@@ -110,6 +110,8 @@ natives! {
     /// Runs `body`, and gives 0 if it returned, 1 if it failed and 2 if it called `__abandon`. An exit,
     /// an interrupt and the end of the whole call's fuel pass through.
     Protect "__protect" (body: Action) -> (INT) Anything allocates;
+    /// Whether a `__protect` is under way, however many calls of the host lie between.
+    Protected "__protected" () -> (BOOL) External;
     /// Leaves the innermost `__protect` at once.
     Abandon "__abandon" () -> () Stops;
     /// Hands the host the error that `__protect` caught last, with the states of the job that failed.
