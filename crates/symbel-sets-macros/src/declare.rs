@@ -4,12 +4,13 @@ use crate::docs;
 use crate::facts::{Facts, default_function};
 use crate::symbol::{Body, Symbol};
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
+use syn::spanned::Spanned;
 use syn::{
-    AttrStyle, Error, Expr, ExprStruct, Ident, Item, ItemMod, LitStr, Path, Visibility, bracketed,
-    parenthesized, parse_quote,
+    AttrStyle, Error, Expr, ExprStruct, Ident, Item, ItemMod, LitStr, Member, Path, Visibility,
+    bracketed, parenthesized, parse_quote,
 };
 
 pub struct Declaration {
@@ -36,6 +37,7 @@ pub fn expand(declaration: Declaration) -> syn::Result<TokenStream> {
     let Declaration { krate, facts, symbol, fingerprint } = declaration;
     let Symbol { options, set, mut attributes, visibility, ident, body } = symbol;
     let tag = &facts.tag;
+    let check = check_tag(&krate, &set, tag);
 
     let mut static_name = ident.clone();
     if matches!(body, Body::Function(..) | Body::Module(..)) {
@@ -49,7 +51,8 @@ pub fn expand(declaration: Declaration) -> syn::Result<TokenStream> {
         Body::DefinedInC(name) if facts.shared_with_c => {
             let link_name = c_link_name(&facts, &name)?;
             return Ok(quote! {
-                #krate::__import_symbol!(#set, #tag, #link_name, #(#attributes)* #visibility static #ident);
+                #check
+                #krate::__import_symbol!(#set, #link_name, #(#attributes)* #visibility static #ident);
             });
         }
         Body::DefinedInC(name) => {
@@ -63,6 +66,9 @@ pub fn expand(declaration: Declaration) -> syn::Result<TokenStream> {
                 return Err(Error::new_spanned(&set, message));
             };
             fields.fields.push(parse_quote!(#field: #ident));
+            if matches!(field, Member::Unnamed(_)) {
+                attributes.push(parse_quote!(#[allow(clippy::init_numbered_fields)]));
+            }
             (Expr::Struct(fields), function.into_token_stream())
         }
         Body::Module(mut fields, mut module) => {
@@ -94,7 +100,14 @@ pub fn expand(declaration: Declaration) -> syn::Result<TokenStream> {
     if options.unnamed {
         definition = quote!(const _: () = { #definition };);
     }
-    Ok(quote!(#kept_item #definition))
+    Ok(quote!(#kept_item #check #definition))
+}
+
+/// A type and a macro of one name can belong to two sets, if one of them shadows a glob import.
+fn check_tag(krate: &TokenStream, set: &Path, tag: &LitStr) -> TokenStream {
+    let same = quote!(<#set as #krate::__private::Gathered>::TAG == #krate::Key::of(#tag).get());
+    let message = "this name means two different sets here: write the set's full path";
+    quote_spanned!(set.span()=> const _: () = ::core::assert!(#same, #message);)
 }
 
 /// The variable's name in `symbel_sets.h`.

@@ -184,15 +184,16 @@ static inline uint64_t symbel_key(const char *name) {
 #define SYMBEL_KEEP_ used
 #endif
 
+#if defined(_WIN32) && !defined(__clang__)
+#error "on Windows, symbel_sets.h needs clang or clang-cl, to pack a set's array exactly"
+#elif !defined(__GNUC__) && !defined(__clang__)
+#error "symbel_sets.h needs GCC or Clang"
+#endif
+
 /* The alignment is spelt out, or compilers raise that of large variables and leave gaps. */
-#if defined(__GNUC__) || defined(__clang__)
 #define SYMBEL_IN_(name, Type)                                                                     \
     __attribute__((SYMBEL_KEEP_, section(name), aligned(SYMBEL_ALIGNMENT_(Type))))
 #define SYMBEL_INLINE_ __attribute__((unused)) static inline
-#else
-#error "symbel_sets.h needs GCC or Clang; with Visual Studio, use clang-cl"
-#endif
-
 #define SYMBEL_PLACE_(set, kind, Type) SYMBEL_IN_(SYMBEL_SECTION_(set, kind), Type)
 
 #if defined(__ELF__)
@@ -203,28 +204,23 @@ static inline uint64_t symbel_key(const char *name) {
     SYMBEL_EXTERN_ char name[] __attribute__((weak));
 #define SYMBEL_START_(set, kind) SYMBEL_JOIN_(__start_symbel_, kind, _, set)
 #define SYMBEL_STOP_(set, kind) SYMBEL_JOIN_(__stop_symbel_, kind, _, set)
-#define SYMBEL_MARKER_SIZE_(Type) 0
 
 #elif defined(__APPLE__)
 
 #define SYMBEL_SECTION_(set, kind) "__DATA," #kind "_" SYMBEL_STRING_(set) ",regular,no_dead_strip"
 #define SYMBEL_MARKER_(set, kind, Type, name, which)                                               \
     extern char name[] __asm__("section$" #which "$__DATA$" #kind "_" SYMBEL_STRING_(set));
-#define SYMBEL_MARKER_SIZE_(Type) 0
 
 #elif defined(_WIN32)
 
-/* The linker sorts by what follows the `$`: C's markers, Rust's empty ones, and the symbols. Each
- * marker is a whole element, so no padding follows it, and one copy of it is kept. */
+/* The linker sorts by what follows the `$`. The markers are empty, so each file has its own. */
 #define SYMBEL_PART_(set, kind, part) ".data$symbel_" #kind "_" SYMBEL_STRING_(set) "$" part
 #define SYMBEL_PART_start_ "a"
-#define SYMBEL_PART_end_ "e"
-#define SYMBEL_SECTION_(set, kind) SYMBEL_PART_(set, kind, "c")
+#define SYMBEL_PART_end_ "c"
+#define SYMBEL_SECTION_(set, kind) SYMBEL_PART_(set, kind, "b")
 #define SYMBEL_MARKER_(set, kind, Type, name, which)                                               \
-    SYMBEL_EXTERN_ char name[sizeof(Type)];                                                        \
-    __attribute__((selectany)) SYMBEL_IN_(SYMBEL_PART_(set, kind, SYMBEL_PART_##which##_), Type)   \
-    char name[sizeof(Type)] = {0};
-#define SYMBEL_MARKER_SIZE_(Type) sizeof(Type)
+    __extension__ SYMBEL_IN_(SYMBEL_PART_(set, kind, SYMBEL_PART_##which##_), Type)                \
+    static char name[0] = {};
 
 #else
 #error "symbel_sets.h needs an ELF, Mach-O or PE target"
@@ -247,7 +243,7 @@ static inline uintptr_t symbel_opaque_(const void *address) {
     SYMBEL_MARKER_(set, kind, Type, SYMBEL_START_(set, kind), start)                               \
     SYMBEL_MARKER_(set, kind, Type, SYMBEL_STOP_(set, kind), end)                                  \
     SYMBEL_INLINE_ Type *SYMBEL_JOIN_(symbel_first_, kind, _, set)(void) {                         \
-        return (Type *)(symbel_opaque_(SYMBEL_START_(set, kind)) + SYMBEL_MARKER_SIZE_(Type));     \
+        return (Type *)symbel_opaque_(SYMBEL_START_(set, kind));                                   \
     }                                                                                              \
     SYMBEL_INLINE_ Type *SYMBEL_JOIN_(symbel_end_, kind, _, set)(void) {                           \
         return (Type *)symbel_opaque_(SYMBEL_STOP_(set, kind));                                    \

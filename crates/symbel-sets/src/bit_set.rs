@@ -29,8 +29,11 @@ impl<S: Set> BitSet<S> {
 
     /// Adds `symbol`, and tells whether it was missing.
     pub fn insert(&mut self, symbol: impl Into<Id<S>>) -> bool {
-        let (word, bit) = locate(symbol.into());
+        let id = symbol.into();
+        let (word, bit) = locate(id);
         if word >= self.words.len() {
+            // Refuses the id of another image's symbol before it can size the vector.
+            id.symbol();
             self.words.resize(word + 1, 0);
         }
         let was_missing = self.words[word] & bit == 0;

@@ -200,30 +200,37 @@ pub fn try_parse_from<F: Flag>(
 /// Adds the flags of `F` to `command`, for help, completions or a manual page. Fails if two flags
 /// are spelt alike.
 pub fn augment<F: Flag>(mut command: Command) -> Result<Command, clap::Error> {
-    // A built copy also has `--help` and `--version`.
-    let mut built = command.clone();
-    built.build();
-    // A flag's id is its long form, so it can clash with the id of any argument too.
-    let ids = built.get_arguments().map(|argument| format!("--{}", argument.get_id()));
-    let mut owners: HashMap<String, String> = (built.get_arguments().flat_map(spellings))
-        .chain(ids)
+    let mut owners: HashMap<String, String> = (own_spellings(&command).into_iter())
         .map(|spelling| (spelling, "the command itself".to_owned()))
         .collect();
     for flag in F::iter() {
         let owner = format!("the flag at {}", flag.info().place);
         if flag.name().is_empty() {
-            return Err(built.error(ErrorKind::InvalidValue, format!("{owner} needs a name")));
+            return Err(command.error(ErrorKind::InvalidValue, format!("{owner} needs a name")));
         }
         let argument = argument(flag);
         for spelling in spellings(&argument) {
             if let Some(other) = owners.insert(spelling.clone(), owner.clone()) {
                 let message = format!("{spelling} belongs to both {other} and {owner}");
-                return Err(built.error(ErrorKind::ArgumentConflict, message));
+                return Err(command.error(ErrorKind::ArgumentConflict, message));
             }
         }
         command = command.arg(argument);
     }
     Ok(command)
+}
+
+fn own_spellings(command: &Command) -> Vec<String> {
+    let mut own: Vec<String> = command.get_arguments().flat_map(spellings).collect();
+    // A flag's id is its long form, so it can clash with the id of any argument too.
+    own.extend(command.get_arguments().map(|argument| format!("--{}", argument.get_id())));
+    if !command.is_disable_help_flag_set() {
+        own.extend(["--help", "-h"].map(String::from));
+    }
+    if !command.is_disable_version_flag_set() {
+        own.extend(["--version", "-V"].map(String::from));
+    }
+    own
 }
 
 fn long_form(name: &str) -> String {

@@ -131,6 +131,10 @@ pub use symbel_sets_macros::set;
 /// | `crate = path` | where this crate is, if not where the set said |
 pub use symbel_sets_macros::symbol;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/symbol-sets-rust.md")]
+struct Manual;
+
 /// What the macros expand to. Not part of the interface.
 #[doc(hidden)]
 pub mod __private {

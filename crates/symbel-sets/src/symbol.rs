@@ -13,8 +13,9 @@ use std::hash::{Hash, Hasher};
 /// Every symbol is a static, so `&'static Symbol<S>` is how symbols refer to each other. They are
 /// equal only if they are the same symbol, and sort in name order.
 ///
-/// A symbol of a plugin, reached through a field of another, has no id or name in this program, and
-/// asking for one panics. `plugin::Catalog::resolve` gives it both.
+/// A symbol of a plugin, reached through a field of another, has no id or name in this program:
+/// asking for one panics, though in a release build only once the id is used.
+/// `plugin::Catalog::resolve` gives it both.
 #[repr(C)]
 pub struct Symbol<S: Set> {
     #[doc(hidden)]
@@ -30,11 +31,10 @@ impl<S: Set> Symbol<S> {
         &self.__value
     }
 
-    /// The id: a subtraction and a division by a constant.
+    /// The id: a subtraction, a multiplication and a shift.
     #[inline]
     pub fn id(&self) -> Id<S> {
-        let position = gather::position_around::<S>(std::ptr::from_ref(self).addr());
-        Id::at(position.unwrap_or_else(|| foreign_symbol(S::NAME)))
+        Id::at(gather::position(if cfg!(debug_assertions) { self.in_this_image() } else { self }))
     }
 
     /// The name; empty for an unnamed symbol.
@@ -54,13 +54,18 @@ impl<S: Set> Symbol<S> {
 
     /// The names, doc comment and place.
     pub fn info(&self) -> &'static Info {
-        &Index::of::<S>().infos[self.id().index()]
+        &Index::of::<S>().infos[self.in_this_image().id().index()]
     }
 
     /// How many symbols come before this one in name order. Unlike the id, it is the same however
     /// the program is linked.
     pub fn rank(&self) -> usize {
-        Index::of::<S>().ranks[self.id().index()] as usize
+        Index::of::<S>().ranks[self.in_this_image().id().index()] as usize
+    }
+
+    #[inline]
+    fn in_this_image(&self) -> &Self {
+        if S::contains(self) { self } else { foreign_symbol(S::NAME) }
     }
 }
 

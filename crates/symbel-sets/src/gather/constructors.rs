@@ -92,6 +92,11 @@ pub(crate) fn get<S: Set>(position: u32) -> Option<&'static Symbol<S>> {
     Some(unsafe { &*record.address().cast() })
 }
 
+/// Out of range for a symbol of another image.
+pub(crate) fn position<S: Set>(symbol: &Symbol<S>) -> u32 {
+    position_around::<S>(std::ptr::from_ref(symbol).addr()).unwrap_or(u32::MAX)
+}
+
 /// The position of the symbol whose bytes include `address`.
 pub(crate) fn position_around<S: Set>(address: usize) -> Option<u32> {
     let records = S::source().sorted();

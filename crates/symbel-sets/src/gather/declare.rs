@@ -6,8 +6,8 @@ macro_rules! __implement_set {
     ($set:ident, $name:literal, $tag:literal, $version:literal, [$($fields:tt)*]) => {
         impl $crate::Set for $set {}
 
-        // SAFETY: `__source!` names the sections by `$tag`, and `__check_tag!` keeps every other
-        // type's symbols out of them.
+        // SAFETY: `__source!` names the sections by `$tag`, and each symbol asserts that its type
+        // has that `TAG`.
         unsafe impl $crate::__private::Gathered for $set {
             type Padding = [u8; (::core::mem::size_of::<$set>() == 0) as usize];
             const TAG: u64 = $crate::Key::of($tag).get();
@@ -41,7 +41,6 @@ macro_rules! __define_symbol {
         $name:literal, [$($former:literal)*], [$($doc:tt)*],
         $(#[$attribute:meta])* $visibility:vis static $symbol:ident = $value:expr
     ) => {
-        $crate::__check_tag!($set, $tag);
         $crate::__place_value! {
             $tag,
             $(#[$attribute])*
@@ -68,10 +67,9 @@ macro_rules! __define_symbol {
 #[macro_export]
 macro_rules! __import_symbol {
     (
-        $set:ty, $tag:literal, $c_name:literal,
+        $set:ty, $c_name:literal,
         $(#[$attribute:meta])* $visibility:vis static $symbol:ident
     ) => {
-        $crate::__check_tag!($set, $tag);
         // SAFETY: the C header gives this name only to a symbol of this set.
         #[allow(improper_ctypes)]
         unsafe extern "C" {
@@ -79,17 +77,5 @@ macro_rules! __import_symbol {
             #[link_name = $c_name]
             $visibility safe static $symbol: $crate::Symbol<$set>;
         }
-    };
-}
-
-/// A type and a macro of one name can come from different places, if one shadows a glob import.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __check_tag {
-    ($set:ty, $tag:literal) => {
-        const _: () = ::core::assert!(
-            <$set as $crate::__private::Gathered>::TAG == $crate::Key::of($tag).get(),
-            "this name means two different sets here: write the set's full path",
-        );
     };
 }

@@ -62,14 +62,14 @@ mod mach_o {
 }
 
 /// PE linkers merge `.data$x` into `.data` in the order of `x`, so a set needs no page of its own
-/// and its name has no limit. Parts `a` and `e` are the C header's markers.
+/// and its name has no limit.
 #[cfg(any(windows, target_os = "uefi"))]
 mod pe {
     #[doc(hidden)]
     #[macro_export]
     macro_rules! __section {
         ($kind:literal, $tag:literal) => {
-            $crate::__section!($kind, $tag, "c")
+            $crate::__section!($kind, $tag, "b")
         };
         ($kind:literal, $tag:literal, $part:literal) => {
             ::core::concat!(".data$symbel_", $kind, "_", $tag, "$", $part)
@@ -81,10 +81,10 @@ mod pe {
     macro_rules! __bounds {
         ($element:ty, $kind:literal, $tag:literal) => {{
             #[used]
-            #[unsafe(link_section = $crate::__section!($kind, $tag, "b"))]
+            #[unsafe(link_section = $crate::__section!($kind, $tag, "a"))]
             static mut START: [$element; 0] = [];
             #[used]
-            #[unsafe(link_section = $crate::__section!($kind, $tag, "d"))]
+            #[unsafe(link_section = $crate::__section!($kind, $tag, "c"))]
             static mut STOP: [$element; 0] = [];
             (&raw const START).addr()..(&raw const STOP).addr()
         }};

@@ -117,19 +117,35 @@ pub(crate) fn symbols<S: Set>() -> impl crate::SymbolIter<&'static Symbol<S>> {
 
 #[inline]
 pub(crate) fn get<S: Set>(position: u32) -> Option<&'static Symbol<S>> {
-    // Comparing addresses spares the division that the slice's length would take.
-    let section = S::source().values;
-    let offset = u64::from(position).checked_mul(size_of::<Symbol<S>>() as u64)?;
-    let address = (opaque(section.start) as u64).checked_add(offset)?;
-    let pointer = std::ptr::with_exposed_provenance(address as usize);
+    // Comparing offsets spares the division that the slice's length would take.
+    let Range { start, end } = S::source().values;
+    let (start, end) = (opaque(start), opaque(end));
+    let offset = (position as usize).checked_mul(size_of::<Symbol<S>>())?;
+    let first = std::ptr::with_exposed_provenance::<Symbol<S>>(start);
     // SAFETY: a whole number of symbols past the start and before the end, there is a symbol.
-    (address < opaque(section.end) as u64).then(|| unsafe { &*pointer })
+    (offset < end - start).then(|| unsafe { &*first.byte_add(offset) })
+}
+
+/// Meaningless, and all but certainly out of range, for a symbol of another image.
+#[inline]
+pub(crate) fn position<S: Set>(symbol: &Symbol<S>) -> u32 {
+    // The offset is a multiple of the size, so to divide is to multiply by the inverse of the
+    // size's odd factor and shift. In 32 bits, loops of that vectorise.
+    let (shift, inverse) = const {
+        let shift = size_of::<Symbol<S>>().trailing_zeros();
+        let odd = (size_of::<Symbol<S>>() >> shift) as u32;
+        // Odd numbers form a group of order 2^31 under wrapping multiplication.
+        (shift, odd.wrapping_pow((1 << 31) - 1))
+    };
+    let offset = std::ptr::from_ref(symbol).addr().wrapping_sub(opaque(S::source().values.start));
+    (offset as u32).wrapping_mul(inverse) >> shift
 }
 
 /// The position of the symbol whose bytes include `address`.
 #[inline]
 pub(crate) fn position_around<S: Set>(address: usize) -> Option<u32> {
-    let section = S::source().values;
-    let (start, end) = (opaque(section.start), opaque(section.end));
-    (start..end).contains(&address).then(|| ((address - start) / size_of::<Symbol<S>>()) as u32)
+    let Range { start, end } = S::source().values;
+    let (start, end) = (opaque(start), opaque(end));
+    let offset = address.wrapping_sub(start);
+    (offset < end - start).then(|| (offset / size_of::<Symbol<S>>()) as u32)
 }

@@ -48,3 +48,12 @@ fn a_clash_names_the_declaration() {
         assert!(error.to_string().contains(&expected), "{error}");
     }
 }
+
+#[test]
+fn a_flag_cannot_take_the_place_of_help() {
+    flags!(Rival for Vec<String>);
+    #[symbol]
+    static HEIGHT: Rival = Rival { apply: note, short: Some('h') };
+    assert!(cli::augment::<Rival>(Command::new("run")).is_err());
+    assert!(cli::augment::<Rival>(Command::new("run").disable_help_flag(true)).is_ok());
+}
