@@ -10,6 +10,14 @@ pub struct File {
     pub items: Vec<Item>,
 }
 
+impl Drop for File {
+    fn drop(&mut self) {
+        // Each level of nesting can hold a node for every precedence level, and dropping recurses.
+        const STACK: usize = if cfg!(debug_assertions) { 4 << 20 } else { 1 << 20 };
+        stacker::maybe_grow(STACK, STACK, || self.items.clear());
+    }
+}
+
 /// What may stand before any declaration, member or variant.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Attributes {

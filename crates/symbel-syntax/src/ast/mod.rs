@@ -2,6 +2,7 @@
 //!
 //! - **Depth is bounded.** Operator, `else if`, `?:` and postfix chains are one node with a list, and
 //!   the parser refuses nesting past [`MAX_NESTING`](crate::MAX_NESTING), so a pass may recurse on the tree.
+//!   One level can still hold some fifteen nodes, so such a pass must be ready to grow its stack.
 //! - **Broken code stays in the tree**, as an `Error` node or a [missing](Name::is_missing) name. Each of
 //!   these comes with a diagnostic from the parser, so later passes should stay silent about them.
 //! - **Names are not resolved.** `goblin.name`, `Shape.Dot` and `point.x` are all a name with a member
