@@ -3,3 +3,5 @@
 #![forbid(unsafe_code)]
 
 pub mod hir;
+pub mod library;
+pub mod lower;

@@ -1,0 +1,287 @@
+//! The heap frame of a call that can be suspended or unwound.
+//!
+//! Such a function is lowered like any other, with its variables in registers. Then each register that
+//! must outlive a suspension gets a field: every write of it is followed by a store, and it is loaded
+//! again where the code resumes, if it is read before the next suspension. So the frame is always up
+//! to date, even for a job that cancels itself from deep in a call.
+//!
+//! A frame holds each variable that is in scope at a suspension, under its name, and each pending
+//! operand, as `$value`. A field's leaves are saved together, so that it holds a whole value of its type.
+
+use foldhash::HashMap;
+use symbel_bytecode::analysis::{Cfg, Liveness};
+use symbel_bytecode::{BlockId, Field, Instr, Kind, Op, Operand, Reg, TypeId};
+
+use super::Value;
+use super::body::{Body, Variable};
+use super::builder::{Builder, operands};
+use super::closures::numbered;
+use super::types::Types;
+use crate::hir::{LocalId, SmolStr};
+
+/// The leaf that says where the call goes on.
+pub(super) const POINT: u32 = 0;
+/// The first leaf of a task's result.
+pub(super) const RESULT: u32 = 1;
+
+pub(super) struct Frame {
+    pub(super) ty: TypeId,
+    /// Refers to the frame.
+    pub(super) this: Reg,
+    fields: Vec<Field>,
+    kinds: Vec<Kind>,
+    /// How many fields there are of each name.
+    names: HashMap<SmolStr, u32>,
+    /// The runs of registers that hold one value each, in order.
+    values: Vec<Run>,
+    /// The first register of each variable in scope, and how many of them a suspension has seen.
+    scope: Vec<Reg>,
+    scope_seen: usize,
+    /// Registers that need a field, whether or not they are read after a suspension.
+    wanted: Vec<Reg>,
+    /// The leaf that mirrors each register.
+    mirrors: HashMap<Reg, u32>,
+    /// Where the call goes on for each value of [`POINT`].
+    pub(super) points: Vec<BlockId>,
+    /// The blocks at whose start the registers are loaded.
+    reloads: Vec<BlockId>,
+    /// The leaf for each type of frame that a call of a task from here can have.
+    pub(super) callees: Vec<Callee>,
+    pub(super) callee_positions: HashMap<TypeId, usize>,
+    /// In a state, the point at which its body runs again.
+    pub(super) again: Option<Operand>,
+    /// In a task of the host, the register of its ticket.
+    pub(super) ticket: Option<Reg>,
+    /// The leaf that holds the number of the latest pending cleanup.
+    pub(super) armed: Option<u32>,
+    /// While the code that unwinds is lowered: where the variables of the function itself were.
+    pub(super) outer_variables: Option<HashMap<LocalId, Variable>>,
+}
+
+struct Run {
+    first: Reg,
+    ty: TypeId,
+    name: Option<SmolStr>,
+}
+
+/// A field for the frame of a task that is being called. It is null at other times.
+#[derive(Clone, Copy)]
+pub(super) struct Callee {
+    pub(super) ty: TypeId,
+    pub(super) leaf: u32,
+    /// The calls that resume and unwind it.
+    pub(super) resume: Op,
+    pub(super) unwind: Op,
+}
+
+impl Frame {
+    pub(super) fn new(ty: TypeId, this: Reg, result: Option<TypeId>, types: &Types) -> Frame {
+        let mut frame = Frame {
+            ty,
+            this,
+            fields: Vec::new(),
+            kinds: Vec::new(),
+            names: HashMap::default(),
+            values: Vec::new(),
+            scope: Vec::new(),
+            scope_seen: 0,
+            wanted: Vec::new(),
+            mirrors: HashMap::default(),
+            points: Vec::new(),
+            reloads: Vec::new(),
+            callees: Vec::new(),
+            callee_positions: HashMap::default(),
+            again: None,
+            ticket: None,
+            armed: None,
+            outer_variables: None,
+        };
+        frame.add_field("$point", TypeId::INT, types);
+        result.into_iter().for_each(|ty| _ = frame.add_field("$result", ty, types));
+        frame
+    }
+
+    /// Gives the first leaf of the new field.
+    pub(super) fn add_field(&mut self, name: &str, ty: TypeId, types: &Types) -> u32 {
+        let count = self.names.entry(name.into()).or_default();
+        *count += 1;
+        self.fields.push(Field { name: numbered(name, *count).as_str().into(), ty });
+        let first = self.kinds.len() as u32;
+        self.kinds.extend(types.leaves(ty));
+        first
+    }
+
+    pub(super) fn get(&self, leaf: u32) -> Op {
+        Op::GetField { ty: self.ty, leaf }
+    }
+
+    pub(super) fn set(&self, code: &mut Builder, leaf: u32, value: Operand) {
+        code.emit(Op::SetField { ty: self.ty, leaf }, &[], &[self.this.into(), value]);
+    }
+
+    /// Notes that the registers from `first` on hold a value of type `ty`.
+    pub(super) fn note_value(&mut self, first: Reg, ty: TypeId) {
+        if self.outer_variables.is_none() {
+            self.values.push(Run { first, ty, name: None });
+        }
+    }
+
+    pub(super) fn note_variable(&mut self, name: &SmolStr, variable: &Variable) {
+        let first = first_register(variable);
+        if let Ok(index) = self.values.binary_search_by_key(&first, |run| run.first)
+            && self.outer_variables.is_none()
+            && !name.is_empty()
+        {
+            self.values[index].name = Some(name.clone());
+            self.scope.push(first);
+        }
+    }
+
+    pub(super) fn scope_depth(&self) -> usize {
+        self.scope.len()
+    }
+
+    pub(super) fn leave_scope(&mut self, depth: usize) {
+        self.scope.truncate(depth);
+        self.scope_seen = self.scope_seen.min(depth);
+    }
+
+    /// Numbers a place at which the call can go on. Numbers follow the order of the source.
+    pub(super) fn add_point(&mut self, block: BlockId) -> Operand {
+        self.wanted.extend(&self.scope[self.scope_seen..]);
+        self.scope_seen = self.scope.len();
+        self.points.push(block);
+        Operand::Int(self.points.len() as i64 - 1)
+    }
+
+    /// Notes that no register but [`Self::this`] holds anything on the way into `block`.
+    pub(super) fn reload_at(&mut self, block: BlockId) {
+        self.reloads.push(block);
+    }
+
+    /// The leaf that mirrors `reg`. Its whole value is given a field if it has none.
+    pub(super) fn mirror(&mut self, reg: Reg, kind: Option<Kind>, types: &Types) -> u32 {
+        if let Some(&leaf) = self.mirrors.get(&reg) {
+            return leaf;
+        }
+        let before = &self.values[..self.values.partition_point(|run| run.first <= reg)];
+        let size = |ty| types.leaves(ty).len() as u32;
+        let (first, ty, name) = match before.last() {
+            Some(run) if reg.0 < run.first.0 + size(run.ty) => {
+                (run.first, run.ty, run.name.clone())
+            }
+            _ => (reg, plain_type(kind.expect("every variable is a noted value")), None),
+        };
+        let leaf = self.add_field(name.as_deref().unwrap_or("$value"), ty, types);
+        self.mirrors.extend((0..size(ty)).map(|index| (Reg(first.0 + index), leaf + index)));
+        leaf + (reg.0 - first.0)
+    }
+
+    /// Gives fields to the registers that need one, and adds the stores and loads.
+    pub(super) fn mirror_registers(&mut self, code: &mut Builder, types: &Types) {
+        let live = self.live_at_reloads(code);
+        let mut wanted = std::mem::take(&mut self.wanted);
+        wanted.extend(live.iter().flatten());
+        wanted.sort_unstable();
+        for reg in wanted {
+            self.mirror(reg, Some(code.kind(reg)), types);
+        }
+
+        for block in &mut code.function.blocks {
+            for instr in std::mem::take(&mut block.instrs) {
+                let (results, site) = (instr.results.clone(), instr.site);
+                block.instrs.push(instr);
+                for reg in results {
+                    let Some(&leaf) = self.mirrors.get(&reg) else { continue };
+                    let (op, args) = (Op::SetField { ty: self.ty, leaf }, [self.this, reg]);
+                    block.instrs.push(Instr::new(op, &[], &operands(&args), site));
+                }
+            }
+        }
+        for (&block, live) in self.reloads.iter().zip(live) {
+            code.insert(block, 0, |code| {
+                for reg in live {
+                    code.read_nullable(self.get(self.mirrors[&reg]), reg, &[self.this.into()]);
+                }
+            });
+        }
+    }
+
+    /// For each block that reloads, the registers that are read before the next such block.
+    fn live_at_reloads(&self, code: &Builder) -> Vec<Vec<Reg>> {
+        let function = &code.function;
+        let mut reloads = vec![false; function.blocks.len()];
+        self.reloads.iter().for_each(|block| reloads[block.index()] = true);
+        let cfg = Cfg::new(function.blocks.len(), |block| {
+            let targets = function.blocks[block.index()].exit.targets().iter();
+            let entries = if block.0 == 0 { &self.reloads[..] } else { &[] };
+            targets.filter(|target| !reloads[target.index()]).chain(entries).copied()
+        });
+        let liveness = Liveness::new(function, &cfg);
+        let live = |&block| liveness.live_in(block).filter(|&reg| reg != self.this).collect();
+        self.reloads.iter().map(live).collect()
+    }
+
+    /// The leaves of a new frame, in which each of the registers `params` has the value beside it.
+    pub(super) fn first_leaves(
+        &self,
+        code: &mut Builder,
+        params: impl Iterator<Item = (Reg, Operand)>,
+    ) -> Value {
+        let mut given = vec![None; self.kinds.len()];
+        for (param, value) in params {
+            if let Some(&leaf) = self.mirrors.get(&param) {
+                given[leaf as usize] = Some(value);
+            }
+        }
+        let leaves = given.into_iter().zip(&self.kinds);
+        leaves.map(|(value, &kind)| value.unwrap_or_else(|| code.zero(kind))).collect()
+    }
+
+    pub(super) fn into_fields(self) -> Vec<Field> {
+        self.fields
+    }
+}
+
+impl Body<'_, '_> {
+    /// Records in the frame, if there is one, which cleanup is the latest that is pending.
+    pub(super) fn arm(&mut self, cleanup: usize) {
+        let Some(frame) = &mut self.frame else { return };
+        let leaf =
+            frame.armed.unwrap_or_else(|| frame.add_field("$defer", TypeId::INT, &self.unit.types));
+        frame.armed = Some(leaf);
+        frame.set(&mut self.code, leaf, Operand::Int(cleanup as i64));
+    }
+
+    /// Finds a variable of the function that is being unwound, and sees to it that the frame has it.
+    pub(super) fn variable_from_frame(&mut self, local: LocalId) -> Variable {
+        let frame = self.frame.as_mut().expect("a local is declared before it is used");
+        let outer = frame.outer_variables.as_ref().expect("only unwinding reads another's locals");
+        let outer = outer[&local].clone();
+        let leaf = frame.mirror(first_register(&outer), None, &self.unit.types);
+        let Variable::Cell(ty, _) = outer else { return Variable::InFrame(frame.ty, leaf) };
+        let cell = self.code.register(Kind::Ref(ty));
+        self.code.read_nullable(frame.get(leaf), cell, &[frame.this.into()]);
+        Variable::Cell(ty, cell)
+    }
+}
+
+fn first_register(variable: &Variable) -> Reg {
+    match variable {
+        Variable::Direct(value) => value[0].reg().expect("a declared variable is in registers"),
+        Variable::Cell(_, cell) => *cell,
+        Variable::InFrame(..) => unreachable!("no variable is declared in a frame"),
+    }
+}
+
+/// The type of a register that is known only by its kind.
+fn plain_type(kind: Kind) -> TypeId {
+    match kind {
+        Kind::Int => TypeId::INT,
+        Kind::Float => TypeId::FLOAT,
+        Kind::Vec2 => TypeId::VEC2,
+        Kind::Vec3 => TypeId::VEC3,
+        Kind::Vec4 => TypeId::VEC4,
+        Kind::Ref(ty) | Kind::Nullable(ty) => ty,
+    }
+}
