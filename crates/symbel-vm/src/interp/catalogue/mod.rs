@@ -1,0 +1,173 @@
+//! The handlers that exist, and how the translator looks them up.
+//!
+//! A row is a type built of the parts in [`shape`](super::shape): one statement, or a pair that runs
+//! in a row. [`plain`] has a row for every instruction. [`fused`] and [`sequences`] only save time,
+//! and each of their rows costs about 80 bytes of machine code. The translator counts on these rules:
+//!
+//! - A statement that is listed with `Acc`, or in a sequence, is also listed alone with `Slot`.
+//! - A branch is listed in both senses: with each comparison, or else with `If` and `Unless`.
+//! - Nothing follows a `Call` in a sequence, since the callee returns to a handler.
+
+#![forbid(unsafe_code)]
+
+use std::sync::LazyLock;
+
+use super::dispatch::{Handler, handler};
+use super::handlers::Statement;
+use super::shape::{Key, Tag};
+
+/// Defines `ROWS` from lines of the form `A in [X, Y], O<2> in [P, Q] => Row<O<A, A>>, Other<A>;`,
+/// each of which gives its rows for every choice of the variables. `O<2>` stands for parts that
+/// take two children. A list may also be one that `list!` names.
+macro_rules! rows {
+    ($($($variable:ident $(<$arity:tt>)? in $list:tt),* => $($row:ty),+;)*) => {
+        const fn fill<const N: usize>() -> super::Rows<N> {
+            let mut rows = super::Rows { rows: [super::Row::FILLER; N], len: 0 };
+            $(rows!(@choose rows [$(($variable [$($arity)?] $list))*] [$($row),+]);)*
+            rows
+        }
+
+        pub static ROWS: [super::Row; fill::<0>().len] = fill().rows;
+    };
+    (@choose $rows:ident [] [$($row:ty),+]) => { $($rows.add::<$row>();)+ };
+    (@choose $rows:ident [($variable:ident $arity:tt $name:ident) $($rest:tt)*] $result:tt) => {
+        list!($name, $rows $variable $arity [$($rest)*] $result)
+    };
+    (@choose $rows:ident [($variable:ident $arity:tt $list:tt) $($rest:tt)*] $result:tt) => {
+        rows!(@each $list $rows $variable $arity [$($rest)*] $result)
+    };
+    (@each [$($choice:ty),+ $(,)?] $rows:ident $variable:ident [] $rest:tt $result:tt) => {
+        $({ type $variable = $choice; rows!(@choose $rows $rest $result); })+
+    };
+    (@each [$($choice:ident),+] $rows:ident $variable:ident [1] $rest:tt $result:tt) => {
+        $({ type $variable<X> = $choice<X>; rows!(@choose $rows $rest $result); })+
+    };
+    (@each [$($choice:ident),+] $rows:ident $variable:ident [2] $rest:tt $result:tt) => {
+        $({ type $variable<X, Y> = $choice<X, Y>; rows!(@choose $rows $rest $result); })+
+    };
+}
+
+/// The lists that several lines share.
+macro_rules! list {
+    (registers, $($rest:tt)*) => { rows!(@each [Slot, Acc] $($rest)*) };
+    (leaves, $($rest:tt)*) => { rows!(@each [Slot, Acc, Imm] $($rest)*) };
+    (comparisons, $($rest:tt)*) => { rows!(@each [Eq, Ne, Lt, Le, Gt, Ge] $($rest)*) };
+    (float_orders, $($rest:tt)*) => { rows!(@each [FLt, FLe, FGt, FGe] $($rest)*) };
+    (senses, $($rest:tt)*) => { rows!(@each [If, Unless] $($rest)*) };
+    (few, $($rest:tt)*) => { rows!(@each [N0, N1, N2, N3, N4] $($rest)*) };
+}
+
+mod fused;
+mod plain;
+mod sequences;
+
+/// One handler.
+#[derive(Clone, Copy)]
+pub struct Row {
+    /// The bits of its key, in halves to spare the padding.
+    key: [u64; 2],
+    handler: Handler,
+}
+
+impl Row {
+    const FILLER: Row = Row::of::<super::shape::Unreachable>();
+
+    const fn of<S: Statement>() -> Row {
+        Row { key: [(S::KEY.bits >> 64) as u64, S::KEY.bits as u64], handler: handler::<S>() }
+    }
+
+    fn key(&self) -> u128 {
+        u128::from(self.key[0]) << 64 | u128::from(self.key[1])
+    }
+}
+
+/// Counts rows, and keeps the first `N`.
+struct Rows<const N: usize> {
+    rows: [Row; N],
+    len: usize,
+}
+
+impl<const N: usize> Rows<N> {
+    const fn add<S: Statement>(&mut self) {
+        if self.len < N {
+            self.rows[self.len] = Row::of::<S>();
+        }
+        self.len += 1;
+    }
+}
+
+static SORTED: LazyLock<Vec<Row>> = LazyLock::new(|| {
+    let mut rows = [&plain::ROWS[..], &fused::ROWS, &sequences::ROWS].concat();
+    rows.sort_unstable_by_key(Row::key);
+    rows
+});
+
+/// The rows that start with some tags. There is at least one.
+#[derive(Clone, Copy)]
+pub struct Prefix {
+    key: Key,
+    rows: &'static [Row],
+}
+
+impl Prefix {
+    /// Every row.
+    pub fn all() -> Prefix {
+        Prefix { key: Key::EMPTY, rows: &SORTED }
+    }
+
+    /// Those that go on with `tag`, if any do.
+    pub fn then(self, tag: Tag) -> Option<Prefix> {
+        let key = (self.key.len < Key::CAPACITY).then(|| self.key.then(Key::of(tag)))?;
+        let last = key.bits | u128::MAX >> (key.len * Key::TAG_BITS);
+        let rows = &self.rows[self.rows.partition_point(|row| row.key() < key.bits)..];
+        (rows.first()?.key() <= last)
+            .then(|| Prefix { key, rows: &rows[..rows.partition_point(|row| row.key() <= last)] })
+    }
+
+    /// The handler that has just these tags.
+    pub fn handler(self) -> Option<Handler> {
+        self.rows.first().filter(|row| row.key() == self.key.bits).map(|row| row.handler)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A handler that does not end in a jump must return, and would grow the native stack.
+    #[test]
+    #[cfg(all(sibling_calls, target_os = "linux"))]
+    fn no_handler_returns() {
+        let mut objdump = std::process::Command::new("objdump");
+        objdump.args(["--disassemble", "--demangle", "--no-show-raw-insn"]);
+        let output = objdump.arg(std::env::current_exe().unwrap()).output().unwrap();
+        let listing = String::from_utf8(output.stdout).unwrap();
+        let is_handler =
+            |code: &&str| code.lines().next().is_some_and(|name| name.contains("chosen::handle"));
+        let handlers: Vec<&str> = listing.split("\n\n").filter(is_handler).collect();
+        // The compiler merges a few that come out the same.
+        assert!(
+            handlers.len() > SORTED.len() * 3 / 4,
+            "only {} handlers were found",
+            handlers.len()
+        );
+        for code in handlers {
+            assert!(!code.contains("\tret"), "{code}");
+        }
+    }
+
+    #[test]
+    fn no_row_is_listed_twice() {
+        let tags = |row: &Row| {
+            (1..=Key::CAPACITY)
+                .map(|at| (row.key() >> (128 - at * Key::TAG_BITS)) as u8 & 127)
+                .collect::<Vec<_>>()
+        };
+        let twice: Vec<_> = SORTED
+            .windows(2)
+            .filter(|pair| pair[0].key == pair[1].key)
+            .map(|pair| tags(&pair[0]))
+            .collect();
+        assert!(twice.is_empty(), "{twice:?}");
+    }
+}
