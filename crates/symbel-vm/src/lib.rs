@@ -1,6 +1,33 @@
 //! The Symbel virtual machine: heap, library and interpreter.
+//!
+//! A verified module is loaded as a [`Program`], [linked](Linked) with the host's functions, and run
+//! by any number of [`Vm`]s. The crate does no I/O and has no global state: whatever a script reaches
+//! outside goes through a [`HostFn`] or the [`Environment`].
+//!
+//! | module | job |
+//! |---|---|
+//! | [`abi`] | what the two engines may assume and call |
+//! | `program` | what all VMs of a module share |
+//! | `heap` | allocation and collection |
+//! | `object` | safe views of strings, arrays, maps and records |
+//! | `library`, `text` | the built-in functions and printing, on those views |
+//! | `interp` | the interpreter |
+//! | `host` | calls and values across the boundary |
 
 pub mod abi;
+mod error;
+mod heap;
+mod host;
+mod interp;
+mod library;
+mod limits;
+mod object;
 mod program;
+mod text;
 
+pub use error::{ErrorKind, Frame, LoadError, RuntimeError};
+pub use heap::{Root, Stress};
+pub use host::{Environment, HostFn, Input, Linked, Scope, Strings, Transition, Vm};
+pub use limits::{Fuel, InterruptHandle, Limits};
+pub use object::Cursor;
 pub use program::Program;

@@ -75,18 +75,18 @@ impl<'de> Deserialize<'de> for Native {
 
 natives! {
     /// Prints a value, as `out` does.
-    Print "__print" (value: T) -> () External;
+    Print "__print" (value: T) -> () External allocates;
     /// What `out` prints for a value.
     ToString "__to_string" (value: T) -> (STRING) Reads allocates;
     /// Whether two values are equal, as `==` says.
-    Equals "__equals" (a: T, b: T) -> (BOOL) Reads;
+    Equals "__equals" (a: T, b: T) -> (BOOL) Reads allocates;
     /// The value with frozen copies of the arrays and maps that it reaches.
     Freeze "__freeze" (value: T) -> (T) Reads allocates;
     /// Adds a value to the string being built. No script code runs until it is finished.
-    BuildAdd "__build_add" (value: T) -> () External;
+    BuildAdd "__build_add" (value: T) -> () External allocates;
     /// Adds a padded value. `align` is 0 for the type's own, 1 for left and 2 for right; a negative
     /// `precision` means none.
-    BuildFormat "__build_format" (value: T, align: INT, zero: BOOL, width: INT, precision: INT) -> () External;
+    BuildFormat "__build_format" (value: T, align: INT, zero: BOOL, width: INT, precision: INT) -> () External allocates;
     /// Takes the string that was being built.
     BuildFinish "__build_finish" () -> (STRING) External allocates;
     /// Fails unless the global, or this symbol's entry of the column, has been initialised.

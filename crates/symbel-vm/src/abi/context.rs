@@ -3,7 +3,13 @@
 use std::sync::Arc;
 
 use super::{CLASS_COUNT, Mode};
-use crate::Program;
+use crate::error::Failure;
+use crate::heap::Heap;
+use crate::host::{Environment, HostFns, Jobs, Sealed};
+use crate::library::Random;
+use crate::limits::{Limits, Meter};
+use crate::text::{Builder, Words};
+use crate::{Program, interp};
 
 /// The free cells of one size class that are next in line. It is used up when the two are equal.
 #[derive(Clone, Copy, Debug, Default)]
@@ -47,15 +53,72 @@ pub struct Context {
     /// The address of the innermost [`RootFrame`], or 0.
     pub roots: u64,
     /// For the native engine's own use, such as the limit of its stack. They start as zero.
-    pub native: [u64; 3],
+    pub native: [u64; 4],
     /// Where each size class allocates.
     pub runs: [Run; CLASS_COUNT],
 
     pub(crate) program: Arc<Program>,
     pub(crate) mode: Mode,
+    /// For each mode, whether the engine has been told of it.
+    pub(crate) ready: [bool; 2],
+    /// How many calls from the host or the library into a script are under way.
+    pub(crate) nesting: u32,
+    /// The host's state, during a call.
+    pub(crate) state: *mut (),
+    pub(crate) host_fns: HostFns,
+    /// What the environment has yet to get.
+    pub(crate) output: String,
+    pub(crate) flushes_lines: bool,
+    pub(crate) stack: interp::Stack,
+    pub(crate) heap: Heap,
+    pub(crate) builder: Builder,
+    pub(crate) words: Words,
+    pub(crate) random: Random,
+    pub(crate) limits: Limits,
+    pub(crate) meter: Meter,
+    pub(crate) failure: Failure,
+    pub(crate) jobs: Jobs,
+    pub(crate) environment: Box<dyn Environment>,
+    /// How many initialisers have run.
+    pub(crate) initialised: usize,
+    /// What `globals` points to.
+    _globals: Vec<u64>,
 }
 
 impl Context {
+    pub(crate) fn new(program: Arc<Program>, host_fns: HostFns) -> Box<Context> {
+        let (mut globals, limits) = (vec![0; program.global_words()], Limits::default());
+        Box::new(Context {
+            fuel: 0,
+            depth: limits.depth.into(),
+            marking: 0,
+            globals: globals.as_mut_ptr(),
+            roots: 0,
+            native: Default::default(),
+            runs: Default::default(),
+            program,
+            mode: Mode::Unmetered,
+            ready: [false; 2],
+            nesting: 0,
+            state: std::ptr::null_mut(),
+            host_fns,
+            output: String::new(),
+            flushes_lines: false,
+            stack: Default::default(),
+            heap: Heap::new(size_of_val(&globals[..])),
+            builder: Builder::default(),
+            words: Words::default(),
+            random: Random::default(),
+            limits,
+            meter: Meter::default(),
+            failure: Failure::default(),
+            jobs: Jobs::default(),
+            environment: Box::new(Sealed),
+            initialised: 0,
+            _globals: globals,
+        })
+    }
+
     /// The program that it runs.
     #[inline]
     pub fn program(&self) -> &Arc<Program> {

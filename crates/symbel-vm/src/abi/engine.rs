@@ -42,7 +42,12 @@ pub unsafe trait Engine: Send + Sync {
     /// A VM is about to run code in `mode`. This comes once for each VM and mode.
     fn prepare(&self, program: &Arc<Program>, mode: Mode);
 
-    /// The interpreter has entered `function` often.
+    /// How many calls of a function, or rounds of its loops, are "often".
+    fn patience(&self) -> u32 {
+        500
+    }
+
+    /// The interpreter has entered `function` often, and says so again until there is an entry.
     fn function_is_hot(&self, program: &Arc<Program>, mode: Mode, function: FuncId);
 
     /// The interpreter has gone round the loop at `header` often, and asks again from time to time

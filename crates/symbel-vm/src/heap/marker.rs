@@ -1,0 +1,224 @@
+//! Finds what was reachable when a collection began, a slice at a time.
+//!
+//! Work is counted in bytes of objects visited. Long arrays and maps are scanned in parts from their
+//! end, so elements may move towards the start meanwhile. Whoever moves them the other way calls
+//! [`Marker::settle`] first.
+
+use super::hosts::HostObjects;
+use super::{large, page};
+use crate::abi::{ArrayHead, HEADER_BYTES, Header, StringHead};
+use crate::object::{BUFFER, MapHead, flag, pointer};
+use crate::program::{Form, Shape};
+
+/// The most references that one part of an array or a map holds, unless one element has more.
+const PART: usize = 512;
+/// How many objects are on their way from memory while one is scanned.
+const AHEAD: usize = 16;
+/// The work of visiting an object, beyond its references.
+const VISIT: usize = 16;
+
+/// The state of marking.
+#[derive(Default)]
+pub struct Marker {
+    /// References to visit. The low bit tells that the object is marked already. A buffer is
+    /// never among them, so its owner may move it.
+    pending: Vec<u64>,
+    /// Arrays and maps with [`flag::PARTIAL`], and how many of their first elements are unscanned.
+    partial: Vec<(u64, usize)>,
+    /// The [`flag::MARK`] bit of a marked large object.
+    large_marked: u32,
+    /// The size of all that it has marked.
+    pub live: usize,
+}
+
+impl Marker {
+    /// Starts a collection.
+    pub fn begin(&mut self, large_marked: u32) {
+        self.large_marked = large_marked;
+        self.live = 0;
+    }
+
+    /// Frees what an unusually deep or wide heap made it allocate.
+    pub fn end(&mut self) {
+        self.pending.shrink_to(4096);
+        self.partial.shrink_to(256);
+    }
+
+    /// Keeps an object and what it reaches.
+    ///
+    /// # Safety
+    ///
+    /// `object` is null or live.
+    #[inline]
+    pub unsafe fn shade(&mut self, object: u64) {
+        // SAFETY: as the caller promises.
+        if object != 0 && unsafe { self.mark(object) && (*pointer::<Header>(object)).ty != BUFFER }
+        {
+            self.pending.push(object | 1);
+        }
+    }
+
+    /// Scans the rest of an array or a map now, if it is scanned in part.
+    ///
+    /// # Safety
+    ///
+    /// `object` is live, and `shape` is that of its type.
+    pub unsafe fn settle(&mut self, object: u64, shape: &Shape) {
+        // SAFETY: as the caller promises. Only arrays and maps have the flag.
+        unsafe {
+            if (*pointer::<Header>(object)).flags & flag::PARTIAL != 0 {
+                self.scan_part(object, shape, usize::MAX, usize::MAX);
+            }
+        }
+    }
+
+    /// Does about `budget` of work, and gives how much it did, or `None` if marking is complete.
+    ///
+    /// # Safety
+    ///
+    /// Every object that it was given is well formed and has its type in `shapes`.
+    pub unsafe fn advance(
+        &mut self,
+        budget: usize,
+        shapes: &[Shape],
+        hosts: &mut HostObjects,
+    ) -> Option<usize> {
+        let mut queue = [0; AHEAD];
+        let (mut entered, mut left, mut work) = (0, 0, 0);
+        loop {
+            while entered - left < AHEAD && work < budget {
+                let Some(object) = self.pending.pop() else { break };
+                prefetch(object);
+                prefetch(page::page_of(object));
+                queue[entered % AHEAD] = object;
+                entered += 1;
+            }
+            if left < entered {
+                let entry = queue[left % AHEAD];
+                left += 1;
+                // SAFETY: only live objects are pending, and nothing is freed while marking.
+                work += unsafe { self.visit(entry, shapes, hosts) };
+            } else if work >= budget {
+                return Some(work);
+            } else {
+                let (object, unscanned) = self.partial.pop()?;
+                // SAFETY: likewise.
+                unsafe {
+                    let header = &*pointer::<Header>(object);
+                    if header.flags & flag::PARTIAL != 0 {
+                        work += self.scan_part(object, &shapes[header.ty.index()], unscanned, PART);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Tells whether the object was unmarked.
+    #[inline(always)]
+    unsafe fn mark(&mut self, object: u64) -> bool {
+        // SAFETY: the object is live, and its flags tell where it lies. Constants are only read.
+        let size = unsafe {
+            let header = pointer::<Header>(object);
+            let flags = (*header).flags;
+            if flags & (flag::LARGE | flag::CONSTANT) == 0 {
+                page::mark(object)
+            } else if flags & flag::CONSTANT == 0 && flags & flag::MARK != self.large_marked {
+                (*header).flags ^= flag::MARK;
+                Some(large::size(object))
+            } else {
+                None
+            }
+        };
+        self.live += size.unwrap_or(0);
+        size.is_some()
+    }
+
+    #[inline(always)]
+    unsafe fn visit(&mut self, entry: u64, shapes: &[Shape], hosts: &mut HostObjects) -> usize {
+        let object = entry & !1;
+        // SAFETY: the object is live, and has the layout that its shape says. A buffer has no shape.
+        unsafe {
+            if entry & 1 == 0 && !self.mark(object) {
+                return VISIT / 2;
+            }
+            let Some(shape) = shapes.get((*pointer::<Header>(object)).ty.index()) else {
+                return VISIT;
+            };
+            let body = object + HEADER_BYTES as u64;
+            if shape.form == Form::Record {
+                self.scan(pointer(body), &shape.references);
+                return VISIT + 8 * shape.references.len();
+            }
+            let buffer = match shape.form {
+                Form::String => StringHead::buffer(object),
+                Form::Array => ArrayHead::buffer(object),
+                Form::Map => (*pointer::<MapHead>(object)).buffer(),
+                Form::Host => {
+                    hosts.mark(*pointer(body));
+                    None
+                }
+                Form::Record | Form::None => None,
+            };
+            if let Some(buffer) = buffer {
+                self.mark(buffer);
+            }
+            let holds_references = !shape.references.is_empty();
+            2 * VISIT
+                + if holds_references { self.scan_part(object, shape, usize::MAX, PART) } else { 0 }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn scan(&mut self, words: *const u64, references: &[u32]) {
+        for &offset in references {
+            // SAFETY: the offsets are those of these words' layout.
+            let child = unsafe { *words.add(offset as usize) };
+            if child != 0 {
+                self.pending.push(child);
+            }
+        }
+    }
+
+    /// Scans the last `most` references of the first `unscanned` elements.
+    unsafe fn scan_part(
+        &mut self,
+        object: u64,
+        shape: &Shape,
+        unscanned: usize,
+        most: usize,
+    ) -> usize {
+        // SAFETY: the object is a live array or map of this shape, whose elements are initialised.
+        unsafe {
+            let (data, len) = if shape.form == Form::Array {
+                let head = &*pointer::<ArrayHead>(object);
+                (head.data, head.len as usize)
+            } else {
+                (*pointer::<MapHead>(object)).elements()
+            };
+            let end = unscanned.min(len);
+            let references = shape.references.len();
+            let start = if end * references <= most { 0 } else { end - most.div_ceil(references) };
+            for element in (start..end).rev() {
+                self.scan(pointer::<u64>(data).add(element * shape.words), &shape.references);
+            }
+            let flags = &mut (*pointer::<Header>(object)).flags;
+            *flags &= !flag::PARTIAL;
+            if start > 0 {
+                *flags |= flag::PARTIAL;
+                self.partial.push((object, start));
+            }
+            8 * (end - start) * references
+        }
+    }
+}
+
+#[inline(always)]
+fn prefetch(address: u64) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 has the instruction, and it accepts any address.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(pointer(address));
+    }
+    let _ = address;
+}

@@ -1,0 +1,22 @@
+//! What a host uses: a [`Vm`], the functions that it binds, and the [`Scope`] of a call.
+//!
+//! Values cross as words in slots, one or two for each leaf of their layout. An integer is itself, a
+//! float its bits, and a vector its lanes, two to a word and the first in the low half. A reference is
+//! a *handle*: 0 for null, or else a number that a scope gave out and that is good until that scope
+//! ends. The VM checks each handle and its type, so no mistake of the host can harm its memory.
+
+mod enter;
+mod environment;
+mod function;
+mod scope;
+mod values;
+mod vm;
+
+pub(crate) use enter::{Jobs, on_enough_stack, protect};
+pub(crate) use environment::Sealed;
+pub use environment::{Environment, Input, Transition};
+pub use function::{HostFn, Linked};
+pub(crate) use function::{HostFns, call_host};
+pub use scope::Scope;
+pub use values::Strings;
+pub use vm::Vm;

@@ -1,0 +1,136 @@
+//! The bodies of the library's rows.
+//!
+//! A body is a plain function of a [`Call`](crate::object::Call) and its row's parameters, and has its
+//! row's name. It spends fuel by size before it works, and collects only if its row says `allocates`.
+//! [`bind`] chooses the body for the types of one import.
+
+#![forbid(unsafe_code)]
+
+mod arrays;
+mod format;
+mod jobs;
+mod maps;
+mod program;
+mod random;
+mod search;
+mod strings;
+
+use symbel_bytecode::{Import, Native, TypeId};
+
+pub use random::Random;
+
+use crate::abi::ImportFn;
+use crate::object::{AnyKeys, KeyForm, PlainKeys, StringKeys, WordKeys, body};
+use crate::program::Shape;
+
+/// The code of `native` at the types of `import`, if this VM has it.
+pub fn bind(native: Native, import: &Import, shapes: &[Shape]) -> Option<ImportFn> {
+    let first = import.params.first().copied();
+    let receiver = || &shapes[import.params[0].index()];
+    macro_rules! by_key {
+        ($name:ident) => {
+            match receiver().keys {
+                KeyForm::Word => body(maps::$name::<WordKeys>),
+                KeyForm::String => body(maps::$name::<StringKeys>),
+                KeyForm::Plain => body(maps::$name::<PlainKeys>),
+                KeyForm::Any => body(maps::$name::<AnyKeys>),
+            }
+        };
+    }
+    Some(match (native, first) {
+        (Native::Print, Some(TypeId::STRING)) => body(format::print_string),
+        (Native::Print, Some(TypeId::INT)) => body(format::print_int),
+        (Native::Print, _) => body(format::print),
+        (Native::ToString, Some(TypeId::INT)) => body(format::int_to_string),
+        (Native::ToString, _) => body(format::to_string),
+        (Native::BuildAdd, Some(TypeId::STRING)) => body(format::add_string),
+        (Native::BuildAdd, Some(TypeId::INT)) => body(format::add_int),
+        (Native::BuildAdd, Some(TypeId::FLOAT)) => body(format::add_float),
+        (Native::BuildAdd, _) => body(format::add),
+        (Native::BuildFormat, Some(TypeId::INT)) => body(format::pad_int),
+        (Native::BuildFormat, Some(TypeId::FLOAT)) => body(format::pad_float),
+        (Native::BuildFormat, _) => body(format::pad),
+        (Native::BuildFinish, _) => body(format::finish),
+
+        (Native::Equals, _) => body(program::equals),
+        (Native::Freeze, _) => body(program::freeze),
+        (Native::CheckReady, _) => body(program::check_ready),
+        (Native::Fail, _) => body(program::fail),
+        (Native::AssertFailed, _) => body(program::assert_failed),
+        (Native::Exit, _) => body(program::exit),
+        (Native::Args, _) => body(program::args),
+        (Native::ReadFile, _) => body(program::read_file),
+        (Native::Clock, _) => body(program::clock),
+        (Native::PollLine, _) => body(program::poll_line),
+
+        (Native::Protect, _) => crate::host::protect,
+        (Native::Protected, _) => body(jobs::protected),
+        (Native::Abandon, _) => body(jobs::abandon),
+        (Native::ReportFailure, _) => body(jobs::report_failure),
+        (Native::JobOptions, _) => body(jobs::options),
+        (Native::Turn, _) => body(jobs::turn),
+        (Native::Transition, _) => body(jobs::transition),
+
+        (Native::Random, _) => body(random::random),
+        (Native::RandomInt, _) => body(random::random_int),
+        (Native::Seed, _) => body(random::seed),
+
+        (Native::Concat, _) => body(strings::concat),
+        (Native::StringEquals, _) => body(strings::equals),
+        (Native::StringCompare, _) => body(strings::compare),
+        (Native::ToWord, _) => body(strings::to_word),
+        (Native::Chr, _) => body(strings::chr),
+        (Native::StringSlice, _) => body(strings::slice),
+        (Native::StringFind, _) => body(strings::find),
+        (Native::StringRfind, _) => body(strings::rfind),
+        (Native::StringContains, _) => body(strings::contains),
+        (Native::StringStartsWith, _) => body(strings::starts_with),
+        (Native::StringEndsWith, _) => body(strings::ends_with),
+        (Native::StringReplace, _) => body(strings::replace),
+        (Native::StringSplit, _) => body(strings::split),
+        (Native::StringLines, _) => body(strings::lines),
+        (Native::StringWords, _) => body(strings::words),
+        (Native::StringTrim, _) => body(strings::trim),
+        (Native::StringUpper, _) => body(strings::upper),
+        (Native::StringLower, _) => body(strings::lower),
+        (Native::StringRepeat, _) => body(strings::repeat),
+        (Native::StringChars, _) => body(strings::chars),
+        (Native::StringToInt, _) => body(strings::to_int),
+        (Native::StringToFloat, _) => body(strings::to_float),
+
+        (Native::ArrayFill, _) => body(arrays::fill),
+        (Native::ArrayInsert, _) => body(arrays::insert),
+        (Native::ArrayRemoveAt, _) => body(arrays::remove_at),
+        (Native::ArraySwapRemove, _) => body(arrays::swap_remove),
+        (Native::ArrayClear, _) => body(arrays::clear),
+        (Native::ArrayTruncate, _) => body(arrays::truncate),
+        (Native::ArrayCopy, _) => body(arrays::copy),
+        (Native::ArraySlice, _) => body(arrays::slice),
+        (Native::ArrayExtend, _) => body(arrays::extend),
+        (Native::ArrayReverse, _) => body(arrays::reverse),
+        (Native::ArrayShuffle, _) => body(arrays::shuffle),
+        (Native::ArrayJoin, _) if receiver().item == TypeId::STRING => body(arrays::join_strings),
+        (Native::ArrayJoin, _) => body(arrays::join),
+
+        (Native::MapNew, _) => body(maps::new),
+        (Native::MapIndex, _) => by_key!(index),
+        (Native::MapSet, _) => by_key!(set),
+        (Native::MapGet, _) => by_key!(get),
+        (Native::MapHas, _) => by_key!(has),
+        (Native::MapRemove, _) => by_key!(remove),
+        (Native::MapNext, _) => body(maps::next),
+        (Native::MapLen, _) => body(maps::len),
+        (Native::MapKeys, _) => body(maps::keys),
+        (Native::MapValues, _) => body(maps::values),
+        (Native::MapClear, _) => body(maps::clear),
+        (Native::MapCopy, _) => body(maps::copy),
+
+        _ => return None,
+    })
+}
+
+/// `start..end`, if that lies within `len`.
+#[inline(always)]
+fn range_within(start: i64, end: i64, len: usize) -> Option<std::ops::Range<usize>> {
+    (start as u64 <= end as u64 && end as u64 <= len as u64).then_some(start as usize..end as usize)
+}
