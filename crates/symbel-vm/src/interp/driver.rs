@@ -12,7 +12,7 @@ use super::dispatch;
 use super::handlers::{enter, leave};
 use super::machine::{Accumulators, Address, Link, Machine, Reason, Stop};
 use super::shape::{Float, Int, Pair, Quad};
-use super::stack;
+use super::stack::{self, NoRoom};
 use super::value::Class;
 use crate::Program;
 use crate::abi::{self, Context, Entry, Status, Trap};
@@ -55,7 +55,7 @@ impl<'a> Driver<'a> {
         let body = callee.body(self.program);
         self.check_depth()?;
         let base = self.m.stack().base();
-        let frame = self.make_room(callee, base, slots)?;
+        let frame = self.make_room(callee, base)?;
         for offset in (0..body.param_words).map(|word| 8 * word) {
             Int::store(frame.plus(offset), Int::load(slots.plus(offset)));
         }
@@ -121,7 +121,7 @@ impl<'a> Driver<'a> {
             return Ok(());
         }
         self.check_depth()?;
-        let frame = self.make_room(callee, frame, frame)?;
+        let frame = self.make_room(callee, frame)?;
         self.m.frame = self.m.stack().top.frame;
         enter(&mut self.m, callee, frame);
         Ok(())
@@ -129,17 +129,15 @@ impl<'a> Driver<'a> {
 
     /// Sees that `callee` is translated and fits at `frame`, which may move along with the stack.
     #[inline]
-    fn make_room(
-        &mut self,
-        callee: &Callee,
-        frame: Address,
-        args: Address,
-    ) -> Result<Address, Failed> {
+    fn make_room(&mut self, callee: &Callee, frame: Address) -> Result<Address, Failed> {
         let bytes = callee.body(self.program).frame_bytes;
         if self.m.stack().fits(frame, bytes.into()) {
             return Ok(frame);
         }
-        stack::grow(self.m.context(), frame, bytes, (callee.function, args)).ok_or(Failed)
+        stack::grow(self.m.context(), frame, bytes).map_err(|why| match why {
+            NoRoom::OverLimit => Failed,
+            NoRoom::TooDeep => self.raise(Trap::Depth, 0, 0),
+        })
     }
 
     /// Runs the call that has just begun as native code, or asks for some.

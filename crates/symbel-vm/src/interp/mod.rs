@@ -30,6 +30,8 @@ mod machine;
 mod roots;
 mod shape;
 mod stack;
+#[cfg(test)]
+mod tests;
 mod translate;
 mod value;
 

@@ -6,13 +6,13 @@
 //! A frame is a [`Link`], the slots of the registers, and room for the link and the arguments of a
 //! call. Nothing is cleared: liveness says which slots mean anything.
 
-use symbel_bytecode::FuncId;
-
 use super::machine::{Address, Link, Machine};
 use crate::abi::{self, Context, Status};
 
 /// The size of a new buffer.
 const FIRST_BYTES: usize = 1024;
+/// The size of the largest buffer, which 100,000 frames of 1,000 registers fit.
+const MOST_BYTES: usize = 1 << 30;
 /// The largest buffer that is kept for the next activation.
 const KEPT_BYTES: usize = 32 * 1024;
 /// How many buffers are kept.
@@ -69,8 +69,6 @@ pub(crate) struct Stack {
     /// The values of a stop, on their way to the driver.
     #[cfg(sibling_calls)]
     pub(super) stop_values: [i64; 2],
-    /// The arguments of a call that is waiting for room.
-    pending: Option<(FuncId, Address)>,
     buffer: Buffer,
     waiting: Vec<Waiting>,
     spare: Vec<Buffer>,
@@ -124,26 +122,34 @@ pub(super) fn end(context: &mut Context) {
     }
 }
 
+/// Why a buffer cannot grow.
+pub(super) enum NoRoom {
+    /// The VM's limit on memory forbids it, and has raised its error.
+    OverLimit,
+    /// It is as large as it can be.
+    TooDeep,
+}
+
 /// Moves the innermost activation to a buffer with `bytes` of room from `frame` on, and gives the
-/// new place of `frame`. This may collect, and keeps alive the `arguments` of the call.
+/// new place of `frame`.
 #[cold]
-pub(super) fn grow(
-    context: &mut Context,
-    frame: Address,
-    bytes: u32,
-    arguments: (FuncId, Address),
-) -> Option<Address> {
+pub(super) fn grow(context: &mut Context, frame: Address, bytes: u32) -> Result<Address, NoRoom> {
     let (old_start, old_bytes) = (context.stack.buffer.start(), context.stack.buffer.bytes());
-    let new_bytes = (frame.since(old_start) + bytes as usize).max(2 * old_bytes).max(FIRST_BYTES);
-    context.stack.pending = Some(arguments);
-    let status = abi::reserve_stack(context, new_bytes - old_bytes);
-    context.stack.pending = None;
-    if status != Status::Ok {
-        return None;
+    let needed = frame.since(old_start) + bytes as usize;
+    if needed > MOST_BYTES {
+        return Err(NoRoom::TooDeep);
+    }
+    let new_bytes = needed.max(2 * old_bytes).clamp(FIRST_BYTES, MOST_BYTES);
+    if abi::reserve_stack(context, new_bytes - old_bytes) != Status::Ok {
+        return Err(NoRoom::OverLimit);
+    }
+    let mut new = Buffer::default();
+    if new.0.try_reserve_exact(new_bytes / 8).is_err() {
+        abi::release_stack(context, new_bytes - old_bytes);
+        return Err(NoRoom::TooDeep);
     }
 
     let stack = &mut context.stack;
-    let mut new = Buffer(Vec::with_capacity(new_bytes / 8));
     new.0.spare_capacity_mut()[..old_bytes / 8]
         .copy_from_slice(stack.buffer.0.spare_capacity_mut());
     let new_start = Address::of(new.0.as_mut_ptr());
@@ -155,7 +161,7 @@ pub(super) fn grow(
         stack.top.frame = moved(stack.top.frame);
     }
     stack.replace_buffer(new);
-    Some(moved(frame))
+    Ok(moved(frame))
 }
 
 /// Shows `visit` each reference, or null, that the interpreter's frames may still read.
@@ -168,14 +174,6 @@ pub(crate) fn visit_roots(context: &Context, visit: &mut dyn FnMut(u64)) {
         let body = callee.body(program);
         for &reg in body.roots_at(&functions[callee.function.index()], body.point_at(pc)) {
             visit(body.slot(frame, reg).read());
-        }
-    }
-    if let Some((function, mut argument)) = stack.pending {
-        for kind in functions[function.index()].param_kinds() {
-            if kind.referent().is_some() {
-                visit(argument.read());
-            }
-            argument = argument.plus(8 * kind.words());
         }
     }
 }

@@ -130,13 +130,12 @@ impl Prefix {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, sibling_calls, target_os = "linux"))]
 mod tests {
-    use super::*;
+    use super::SORTED;
 
     /// A handler that does not end in a jump must return, and would grow the native stack.
     #[test]
-    #[cfg(all(sibling_calls, target_os = "linux"))]
     fn no_handler_returns() {
         let mut objdump = std::process::Command::new("objdump");
         objdump.args(["--disassemble", "--demangle", "--no-show-raw-insn"]);
@@ -154,20 +153,5 @@ mod tests {
         for code in handlers {
             assert!(!code.contains("\tret"), "{code}");
         }
-    }
-
-    #[test]
-    fn no_row_is_listed_twice() {
-        let tags = |row: &Row| {
-            (1..=Key::CAPACITY)
-                .map(|at| (row.key() >> (128 - at * Key::TAG_BITS)) as u8 & 127)
-                .collect::<Vec<_>>()
-        };
-        let twice: Vec<_> = SORTED
-            .windows(2)
-            .filter(|pair| pair[0].key == pair[1].key)
-            .map(|pair| tags(&pair[0]))
-            .collect();
-        assert!(twice.is_empty(), "{twice:?}");
     }
 }
