@@ -70,7 +70,7 @@ impl Describer<'_> {
             offsets.push(next);
         }
         let count = Some(offsets.len()).filter(|&count| count > 1)?;
-        let element = self.element(ty, 0, &first.args);
+        let (element, instrs) = (self.element(ty, 0, &first.args), &instrs[..count]);
         if reads {
             self.unpack(
                 element,
