@@ -17,6 +17,7 @@
 pub mod ast;
 mod diagnostic;
 mod foreign;
+mod format;
 mod lexer;
 mod line_index;
 mod parser;
@@ -25,6 +26,7 @@ mod span;
 
 pub use diagnostic::{Diagnostic, FileId, Label, Severity};
 pub use foreign::foreign_word_help;
+pub use format::format;
 pub use lexer::{RESERVED_WORDS, SOFT_KEYWORDS, Token, TokenKind, is_name};
 pub use line_index::{ColumnUnit, LineIndex, Position};
 pub use render::{SourceFile, render};

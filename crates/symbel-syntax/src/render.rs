@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 
 use crate::{Diagnostic, Label, LineIndex, Severity, Span};
 
@@ -14,7 +14,7 @@ const MAX_SHOWN: usize = 50;
 /// How many secondary labels of one diagnostic are shown.
 const MAX_LABELS: usize = 8;
 /// How many bytes of a line are shown on either side of the start of a label.
-const REACH: u32 = 120;
+const REACH: u32 = 100;
 /// How many bytes of a message are shown.
 const MAX_MESSAGE: usize = 2000;
 const ELLIPSIS: &str = "...";
@@ -56,12 +56,10 @@ pub fn render(diagnostics: &[Diagnostic], files: &[SourceFile<'_>], colour: bool
             Severity::Error => Level::ERROR,
             Severity::Warning => Level::WARNING,
         };
-        let mut group = Group::with_title(level.primary_title(shorten(&diagnostic.message)));
-        for excerpt in &excerpts {
-            group = excerpt.draw(group);
-        }
-        let help = diagnostic.help.as_deref().map(|help| Level::HELP.message(shorten(help)));
-        blocks.push(renderer.render(&[group.elements(help)]) + "\n");
+        let group = Group::with_title(level.primary_title(shorten(&diagnostic.message)))
+            .elements(excerpts.iter().map(Excerpt::snippet))
+            .elements(diagnostic.help.as_deref().map(|help| Level::HELP.message(shorten(help))));
+        blocks.push(excerpts.iter().fold(renderer.render(&[group]), Excerpt::mend_column) + "\n");
     }
     if diagnostics.len() > MAX_SHOWN {
         blocks.push(format!("... and {} more\n", diagnostics.len() - MAX_SHOWN));
@@ -112,29 +110,39 @@ impl<'a> Excerpt<'a> {
         fits
     }
 
-    fn draw(&self, group: Group<'a>) -> Group<'a> {
-        let Excerpt { file, line, shown, place: (row, column), .. } = *self;
-        let before = if shown.start > line.start { ELLIPSIS } else { "" };
-        let after = if shown.end < line.end { ELLIPSIS } else { "" };
-        let local = |offset: u32| {
-            let offset =
-                file.text.floor_char_boundary(offset.clamp(shown.start, shown.end) as usize);
-            offset - shown.start as usize + before.len()
-        };
-        let annotations = self.labels.iter().map(|(kind, label)| {
-            let message = (!label.message.is_empty()).then(|| shorten(&label.message));
-            kind.span(local(label.span.start)..local(label.span.end.max(label.span.start)))
-                .label(message)
+    fn prefix(&self) -> &'static str {
+        if self.shown.start > self.line.start { ELLIPSIS } else { "" }
+    }
+
+    /// The part of the line that is shown before `offset`.
+    fn shown_before(&self, offset: u32) -> &'a str {
+        let shown = &self.file.text[self.shown.range()];
+        &shown[..shown.floor_char_boundary(offset.saturating_sub(self.shown.start) as usize)]
+    }
+
+    fn snippet(&self) -> Snippet<'a, Annotation<'a>> {
+        let local = |offset| self.prefix().len() + self.shown_before(offset).len();
+        let annotations = self.labels.iter().map(|(kind, Label { span, message, .. })| {
+            let message = (!message.is_empty()).then(|| shorten(message));
+            kind.span(local(span.start)..local(span.end.max(span.start))).label(message)
         });
-        let snippet = Snippet::source([before, &file.text[shown.range()], after].concat())
-            .line_start(row as usize)
-            .annotations(annotations);
-        if before.is_empty() {
-            return group.element(snippet.path(file.name));
-        }
-        // The library would count the column from the start of the excerpt.
-        group
-            .element(Origin::path(file.name).line(row as usize).char_column(column as usize))
-            .element(snippet)
+        let suffix = if self.shown.end < self.line.end { ELLIPSIS } else { "" };
+        Snippet::source([self.prefix(), &self.file.text[self.shown.range()], suffix].concat())
+            .path(self.file.name)
+            .line_start(self.place.0 as usize)
+            .annotations(annotations)
+    }
+
+    /// The library counts the column from the start of what it is given, which for a cut line is wrong.
+    fn mend_column(drawn: String, excerpt: &Excerpt<'_>) -> String {
+        let (name, (line, column)) = (excerpt.file.name, excerpt.place);
+        let counted = excerpt.prefix().len()
+            + excerpt.shown_before(excerpt.labels[0].1.span.start).chars().count()
+            + 1;
+        drawn.replacen(
+            &format!("{name}:{line}:{counted}\n"),
+            &format!("{name}:{line}:{column}\n"),
+            1,
+        )
     }
 }

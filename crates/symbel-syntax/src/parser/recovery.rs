@@ -9,6 +9,13 @@ use crate::{Diagnostic, MAX_ERRORS, Span, foreign_word_help};
 /// How many tokens ahead a closing bracket is looked for, which keeps recovery linear.
 const SEARCH_LIMIT: usize = 128;
 
+enum Closer {
+    At(usize),
+    /// The statement goes on past the search limit, as a long literal does.
+    FarOff,
+    Missing,
+}
+
 impl Parser<'_> {
     /// Reports a mistake that leaves the structure of the code clear.
     pub(super) fn report(&mut self, span: Span, message: &str, help: &str) {
@@ -121,7 +128,7 @@ impl Parser<'_> {
                     .with_help(format!("close the `{}` with `{close}`", p.text_at(open)))
             })
         });
-        if let Some(closer) = self.find_closer(close) {
+        if let Closer::At(closer) = self.find_closer(close) {
             self.move_to(closer + 1);
         }
     }
@@ -148,23 +155,26 @@ impl Parser<'_> {
     }
 
     /// Finds `close` later in the current statement.
-    fn find_closer(&self, close: TokenKind) -> Option<usize> {
+    fn find_closer(&self, close: TokenKind) -> Closer {
         let mut depth = 0;
         for position in self.position..self.position + SEARCH_LIMIT {
             match self.kind_at(position) {
-                kind if kind == close && depth == 0 => return Some(position),
+                kind if kind == close && depth == 0 => return Closer::At(position),
                 T::LParen | T::LBracket | T::LBrace | T::HoleStart => depth += 1,
                 T::RParen | T::RBracket | T::RBrace | T::HoleEnd if depth > 0 => depth -= 1,
-                T::RParen | T::RBracket | T::RBrace | T::HoleEnd | T::Semi | T::Eof => break,
+                T::RParen | T::RBracket | T::RBrace | T::HoleEnd | T::Semi | T::Eof => {
+                    return Closer::Missing;
+                }
                 _ => {}
             }
         }
-        None
+        Closer::FarOff
     }
 
     /// After an item that began at `before` and has no comma: whether the list goes on.
     pub(super) fn mend_list(&mut self, before: usize, close: TokenKind) -> bool {
-        if self.misplaced_operator().is_some() || self.find_closer(close).is_none() {
+        if self.misplaced_operator().is_some() || matches!(self.find_closer(close), Closer::Missing)
+        {
             return false;
         }
         self.expected(&format!("`,` or `{}`", close.spelling()), "put a comma between the items");

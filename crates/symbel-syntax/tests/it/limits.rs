@@ -4,7 +4,7 @@ use symbel_syntax::{MAX_ERRORS, MAX_NESTING, parse};
 
 use crate::parse_cleanly;
 
-fn on_small_stack(test: impl FnOnce() + Send) {
+pub fn on_small_stack(test: impl FnOnce() + Send) {
     std::thread::scope(|scope| {
         std::thread::Builder::new().stack_size(512 << 10).spawn_scoped(scope, test).unwrap();
     });

@@ -2,6 +2,7 @@
 
 mod corpus;
 mod errors;
+mod formatting;
 mod limits;
 mod positions;
 mod properties;

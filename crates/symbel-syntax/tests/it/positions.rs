@@ -52,5 +52,12 @@ fn labels_may_lie_in_several_files() {
 #[test]
 fn a_huge_line_is_cut_and_keeps_its_column() {
     let half = "1, ".repeat(170_000);
-    insta::assert_snapshot!(crate::report(&format!("var x = [{half}1 1, {half}];")));
+    let text = format!("var x = [{half}1 1, {half}];");
+    insta::assert_snapshot!(crate::report(&text));
+    let coloured = render(
+        &symbel_syntax::parse(&text).errors,
+        &[SourceFile { name: "main.sy", text: &text }],
+        true,
+    );
+    assert!(coloured.contains("main.sy:1:510012"));
 }
