@@ -1,0 +1,145 @@
+//! Replaces calls with the bodies of their callees.
+//!
+//! The callee's `Burn`s come along and its sites are chained to that of the call, so fuel and traces
+//! are as they were.
+
+use std::cmp::Reverse;
+
+use symbel_bytecode::{BlockId, Exit, FuncId, Op, Operand, Reg};
+
+use super::{Callee, Callees, replace_calls};
+use crate::ir::{Body, Budget, Flow, Inst, SiteCopier};
+use crate::program::Program;
+
+/// A callee of this size costs about as much as the call.
+const TRIVIAL: usize = 6;
+/// The largest callee to inline outside a loop, in one, and in a nest of loops.
+const LIMITS: [usize; 3] = [24, 64, 96];
+/// What the limit grows by when the call tells the callee the type of a closure or another object.
+const KNOWN_TYPE_BONUS: usize = 32;
+/// What it grows by when the call is the only one, so that the callee itself can go.
+const ONLY_CALL_BONUS: usize = 64;
+/// The size up to which a function is inlined into itself.
+const MAX_UNFOLDED_SIZE: usize = 100;
+
+/// Chooses and inlines the calls of one function.
+pub struct Inliner<'a> {
+    pub program: &'a Program<'a>,
+    pub callees: &'a Callees,
+    pub call_counts: &'a [u32],
+    /// Whether the function is likely to run only once, so that only its loops matter.
+    pub runs_once: bool,
+}
+
+impl Inliner<'_> {
+    /// How much a function may grow in all.
+    pub fn budget(body: &Body) -> Budget {
+        Budget(400 + body.size())
+    }
+
+    /// Returns whether the body needs tidying.
+    pub fn inline(&self, body: &mut Body, flow: &Flow, budget: &mut Budget) -> bool {
+        let mut wanted = Vec::new();
+        for &id in flow.cfg.order() {
+            let depth = flow.loops.depth(id) as usize;
+            for (position, call) in body[id].insts.iter().enumerate() {
+                if let Op::Call { function } = call.op
+                    && let Some(callee) = self.callees.get(function)
+                    && self.is_worthwhile(body, call, function, (id, depth))
+                {
+                    wanted.push((Reverse(depth), callee.size, id, position));
+                }
+            }
+        }
+        wanted.sort_unstable();
+        wanted.retain(|&(_, size, ..)| budget.spend(size.saturating_sub(TRIVIAL)).is_some());
+        let mut places: Vec<_> = wanted.iter().map(|&(.., id, position)| (id, position)).collect();
+        places.sort_unstable();
+        replace_calls(body, &places, |body, call, rest| {
+            let Op::Call { function } = call.op else { unreachable!("only calls were chosen") };
+            let callee = self.callees.get(function).expect("only known callees were chosen");
+            splice(body, &callee.body, &call, rest)
+        });
+        !places.is_empty()
+    }
+
+    fn is_worthwhile(
+        &self,
+        body: &Body,
+        call: &Inst,
+        function: FuncId,
+        (block, depth): (BlockId, usize),
+    ) -> bool {
+        let Some(callee) = self.callees.get(function) else { return false };
+        if callee.is_recursive || callee.body.sites.is_empty() != body.sites.is_empty() {
+            return false;
+        }
+        if body[block].is_cold() || self.runs_once && depth == 0 {
+            return callee.size <= TRIVIAL;
+        }
+        let mut limit = limit(callee, depth)
+            + 2 * call.args.iter().filter(|arg| arg.reg().is_none()).count().min(4);
+        if callee.narrowed_by(self.program, body, call).next().is_some() {
+            limit += KNOWN_TYPE_BONUS;
+        }
+        if self.call_counts[function.index()] == 1 && !callee.has_loops {
+            limit += ONLY_CALL_BONUS;
+        }
+        callee.size <= limit
+    }
+}
+
+/// The size up to which `callee` is inlined at this depth of loops.
+pub(super) fn limit(callee: &Callee, depth: usize) -> usize {
+    // The callee's own loops make the call a smaller part of its time.
+    LIMITS[depth.min(LIMITS.len() - 1)] * if callee.has_loops { 3 } else { 4 } / 4
+}
+
+/// Inlines a small function into itself, as often as fits. Returns whether the body needs tidying.
+pub fn unfold(body: &mut Body, function: FuncId) -> bool {
+    let size = body.size();
+    if size > MAX_UNFOLDED_SIZE / 2 || own_calls(body, function).is_empty() {
+        return false;
+    }
+    let original = body.clone();
+    let mut unfolded = false;
+    for _level in 0..2 {
+        let places = own_calls(body, function);
+        if body.size() + places.len() * size > MAX_UNFOLDED_SIZE {
+            break;
+        }
+        replace_calls(body, &places, |body, call, rest| splice(body, &original, &call, rest));
+        unfolded = true;
+    }
+    unfolded
+}
+
+fn own_calls(body: &Body, function: FuncId) -> Vec<(BlockId, usize)> {
+    let mut places = Vec::new();
+    for (block, id) in body.blocks.iter().zip((0..).map(BlockId)) {
+        let calls =
+            block.insts.iter().enumerate().filter(|(_, inst)| inst.op == Op::Call { function });
+        places.extend(calls.map(|(position, _)| (id, position)));
+    }
+    places
+}
+
+/// Adds a copy of `callee` that returns to `rest`.
+fn splice(body: &mut Body, callee: &Body, call: &Inst, rest: BlockId) -> (BlockId, Vec<Operand>) {
+    let entry = BlockId::new(body.blocks.len());
+    let mut sites = SiteCopier::new(&callee.sites, Some(call.site));
+    let first_register = body.kinds.len() as u32;
+    body.kinds.extend(&callee.kinds);
+    for block in &callee.blocks {
+        let mut block = block.clone();
+        block.rename(|reg| Reg(reg.0 + first_register));
+        block.insts.iter_mut().for_each(|inst| inst.site = sites.copy(inst.site, &mut body.sites));
+        block.exit.targets_mut().iter_mut().for_each(|target| target.0 += entry.0);
+        if let Exit::Return(values) = &mut block.exit {
+            block.passed = std::mem::take(values);
+            block.exit = Exit::Jump(rest);
+        }
+        body.blocks.push(block);
+    }
+    (entry, call.args.to_vec())
+}

@@ -1,0 +1,233 @@
+//! The order of the passes.
+//!
+//! First every function is *prepared*, callees before callers: inlined into and simplified. Then each
+//! that is still called is *finished*: its loops are worked on and it becomes bytecode again. Callers
+//! inline the prepared form, so no loop is peeled twice.
+//!
+//! A step gives `None` if SSA form would be too large. That function is then left as it came.
+
+use symbel_bytecode::{Exit, FuncId, Function, InitialValue, Op, Verified, entry};
+
+use crate::calls::Callees;
+use crate::calls::devirtualise::devirtualise;
+use crate::calls::graph::{self, CallGraph};
+use crate::calls::inline::{self, Inliner};
+use crate::calls::specialise::Variants;
+use crate::emit::{emit, renumber};
+use crate::ir::{Body, Flow, Inst, repair, tidy};
+use crate::passes::{hoist, peel, promote, prune, scalarise, select, stores, thread};
+use crate::program::Program;
+use crate::simplify::simplify;
+
+/// How often passes that feed each other are repeated, at most.
+const MAX_ROUNDS: usize = 6;
+
+/// The new function for each id, the module's own and then those of copies; `None` if it is dead.
+pub fn run(module: &Verified) -> Vec<Option<Function>> {
+    let program = Program::new(module);
+    let graph = CallGraph::new(&program);
+    let mut runs_once = vec![false; module.functions.len()];
+    let main = module.export(entry::MAIN).map(|main| main.function);
+    let tests = module.tests.iter().map(|test| test.function);
+    for function in graph::initialisers(module).chain(main).chain(tests) {
+        runs_once[function.index()] = graph.call_counts[function.index()] == 0;
+    }
+    let mut pipeline = Pipeline {
+        callees: Callees(module.functions.iter().map(|_| None).collect()),
+        runs_early: graph.runs_early(module),
+        runs_once,
+        program,
+        graph,
+    };
+    pipeline.prepare_all();
+    pipeline.finish_all()
+}
+
+struct Pipeline<'a> {
+    program: Program<'a>,
+    graph: CallGraph,
+    callees: Callees,
+    runs_early: Vec<bool>,
+    runs_once: Vec<bool>,
+}
+
+impl Pipeline<'_> {
+    fn prepare_all(&mut self) {
+        let module = self.program.module;
+        let mut computes = vec![None; module.functions.len()];
+        for initialiser in &module.initialisers {
+            if let InitialValue::Computed(function) = initialiser.value {
+                computes[function.index()] = Some(initialiser);
+            }
+        }
+        for function in self.graph.bottom_up(graph::roots(module)) {
+            let mut work =
+                Work::new(self, function, Body::import(&module.functions[function.index()]));
+            if work.repair_ssa().and_then(|()| work.prepare()).is_none() {
+                continue;
+            }
+            let Work { mut body, flow, .. } = work;
+            if let Some(initialiser) = computes[function.index()]
+                && let Exit::Return(leaves) = &body.blocks[0].exit
+                && body.insts().all(Inst::is_burn)
+            {
+                self.program.learn_constant(initialiser.global, initialiser.symbol, leaves);
+            }
+            renumber(&mut body);
+            self.callees.insert(function, body, &flow);
+        }
+    }
+
+    fn finish_all(&self) -> Vec<Option<Function>> {
+        let module = self.program.module;
+        let mut variants = Variants::new(&self.program);
+        let mut functions: Vec<Option<Function>> = Vec::new();
+        let mut pending: Vec<FuncId> = graph::roots(module).collect();
+        while let Some(id) = pending.pop() {
+            functions.resize_with(
+                functions.len().max(module.functions.len()).max(id.index() + 1),
+                || None,
+            );
+            if functions[id.index()].is_some() {
+                continue;
+            }
+            let function = self.finish(id, &mut variants);
+            pending.extend(function.instrs().filter_map(|instr| match instr.op {
+                Op::Call { function } => Some(function),
+                _ => None,
+            }));
+            functions[id.index()] = Some(function);
+        }
+        functions
+    }
+
+    fn finish(&self, id: FuncId, variants: &mut Variants) -> Function {
+        let variant = variants.get(id);
+        let source = variant.map_or(id, |variant| variant.original);
+        let original = &self.program.module.functions[source.index()];
+        let work = match variant {
+            Some(variant) => variant.body(&self.callees).and_then(|body| {
+                let mut work = Work::new(self, source, body);
+                work.prepare().map(|()| work)
+            }),
+            None => self.callees.get(id).map(|callee| Work::new(self, id, callee.body.clone())),
+        };
+        let Some(mut work) = work else { return original.clone() };
+        // A copy's own calls need not pass the types that it was made for.
+        if work.finish(id == source).is_none() {
+            return original.clone();
+        }
+        variants.redirect_calls(&self.program, &self.callees, &mut work.body);
+        emit(work.body, &work.flow, original)
+    }
+}
+
+/// One function under way.
+struct Work<'a> {
+    pipeline: &'a Pipeline<'a>,
+    function: FuncId,
+    body: Body,
+    flow: Flow,
+}
+
+impl<'a> Work<'a> {
+    fn new(pipeline: &'a Pipeline<'a>, function: FuncId, mut body: Body) -> Work<'a> {
+        Work { pipeline, function, flow: tidy(&mut body), body }
+    }
+
+    fn prepare(&mut self) -> Option<()> {
+        let Pipeline { program, callees, graph, runs_once, .. } = self.pipeline;
+        let runs_once = runs_once[self.function.index()];
+        let inliner = Inliner { program, callees, call_counts: &graph.call_counts, runs_once };
+        let mut budget = Inliner::budget(&self.body);
+        for round in 0..MAX_ROUNDS {
+            let mut changed = round == 0;
+            if round > 0 && devirtualise(program, callees, &mut self.body, &self.flow, 1) {
+                changed = self.tidy();
+            }
+            if inliner.inline(&mut self.body, &self.flow, &mut budget) {
+                changed = self.tidy();
+            }
+            if !changed && !self.restructure()? {
+                break;
+            }
+            self.simplify();
+        }
+        Some(())
+    }
+
+    /// Scalarises and threads. Returns whether either did anything.
+    fn restructure(&mut self) -> Option<bool> {
+        let scalarised = scalarise::scalarise(&self.pipeline.program, &mut self.body);
+        let threaded = thread::thread(&mut self.body, &self.flow) && self.tidy();
+        if scalarised || threaded {
+            self.repair_ssa()?;
+        }
+        Some(scalarised || threaded)
+    }
+
+    fn finish(&mut self, may_unfold: bool) -> Option<()> {
+        let mut changed = false;
+        if may_unfold && inline::unfold(&mut self.body, self.function) {
+            self.tidy();
+            self.simplify();
+            changed = self.restructure()?;
+        }
+        if !self.flow.loops.all().is_empty() {
+            self.optimise_loops()?;
+            changed = true;
+        }
+        if select::convert(&mut self.body, &self.flow) {
+            changed = self.tidy();
+        }
+        if changed {
+            self.simplify();
+        }
+        stores::remove_overwritten(&mut self.body);
+        Some(())
+    }
+
+    fn optimise_loops(&mut self) -> Option<()> {
+        let program = &self.pipeline.program;
+        self.hoist();
+        if peel::peel(program, &mut self.body, &self.flow) {
+            self.tidy();
+            self.repair_ssa()?;
+            self.simplify();
+            if self.restructure()? {
+                self.simplify();
+            }
+            self.hoist();
+        }
+        if promote::promote(program, &mut self.body, &self.flow) {
+            self.repair_ssa()?;
+        }
+        Some(())
+    }
+
+    /// Leaves every loop with a preheader.
+    fn hoist(&mut self) {
+        if hoist::add_preheaders(&mut self.body, &self.flow) {
+            self.flow = Flow::of(&self.body);
+        }
+        hoist::hoist(&self.pipeline.program, &mut self.body, &self.flow);
+    }
+
+    fn simplify(&mut self) {
+        let initialised = !self.pipeline.runs_early[self.function.index()];
+        let reshaped = simplify(&self.pipeline.program, &mut self.body, &self.flow, initialised);
+        if prune::prune(&mut self.body, &self.flow) || reshaped {
+            self.tidy();
+        }
+    }
+
+    /// Returns `true`, for callers that note a change.
+    fn tidy(&mut self) -> bool {
+        self.flow = tidy(&mut self.body);
+        true
+    }
+
+    fn repair_ssa(&mut self) -> Option<()> {
+        repair(&mut self.body, &self.flow)
+    }
+}

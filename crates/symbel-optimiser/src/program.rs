@@ -1,0 +1,125 @@
+//! What is true of the whole program, and so in every function.
+
+use foldhash::HashMap;
+use symbel_bytecode::analysis::Effects;
+use symbel_bytecode::library::Access;
+use symbel_bytecode::{
+    GlobalId, ImportId, InitialValue, Kind, Native, Op, Operand, Provider, Type, TypeId, Verified,
+};
+
+pub struct Program<'a> {
+    pub module: &'a Verified,
+    pub effects: Effects,
+    /// The leaves of read-only globals and column entries, by symbol.
+    constants: HashMap<(GlobalId, u32), Vec<Operand>>,
+    /// For each global, whether its plain references are never null once the initialisers have run.
+    filled: Vec<bool>,
+    /// For each interface, the object types that implement it.
+    implementers: Vec<Vec<TypeId>>,
+}
+
+impl<'a> Program<'a> {
+    pub fn new(module: &'a Verified) -> Program<'a> {
+        let mut implementers = vec![Vec::new(); module.types.len()];
+        for (index, ty) in module.types.iter().enumerate() {
+            let Type::Object(object) = ty else { continue };
+            for given in &object.implements {
+                implementers[given.interface.index()].push(TypeId::new(index));
+            }
+        }
+        let mut program = Program {
+            module,
+            effects: Effects::new(module),
+            constants: HashMap::default(),
+            filled: filled_globals(module),
+            implementers,
+        };
+        for initialiser in &module.initialisers {
+            if let InitialValue::Constant(leaves) = &initialiser.value {
+                program.learn_constant(initialiser.global, initialiser.symbol, leaves);
+            }
+        }
+        program
+    }
+
+    /// Records the first value of a global or of a column's entry.
+    pub fn learn_constant(&mut self, global: GlobalId, symbol: u32, leaves: &[Operand]) {
+        if !self.module.globals[global.index()].mutable {
+            self.constants.insert((global, symbol), leaves.to_vec());
+        }
+    }
+
+    /// The value that a leaf of a global or of a column's entry always has.
+    pub fn constant(&self, global: GlobalId, symbol: i64, leaf: u32) -> Option<Operand> {
+        Some(self.constants.get(&(global, symbol.try_into().ok()?))?[leaf as usize])
+    }
+
+    /// Whether `load` reads a reference that cannot be null once the initialisers have run.
+    pub fn is_filled(&self, load: Op) -> bool {
+        let (Op::GetGlobal { global, leaf } | Op::GetColumn { global, leaf }) = load else {
+            return false;
+        };
+        self.filled[global.index()]
+            && matches!(global_leaf(self.module, global, leaf), Kind::Ref(_))
+    }
+
+    pub fn implementers(&self, interface: TypeId) -> &[TypeId] {
+        &self.implementers[interface.index()]
+    }
+
+    /// The object type that a register of `kind` points to, unless it may be any of several.
+    pub fn exact_type(&self, kind: Kind) -> Option<TypeId> {
+        kind.referent().filter(|ty| matches!(self.module.types[ty.index()], Type::Object(_)))
+    }
+
+    pub fn native(&self, import: ImportId) -> Option<Native> {
+        match self.module.imports[import.index()].provider {
+            Provider::Library(native) => Some(native),
+            Provider::Host(_) => None,
+        }
+    }
+
+    pub fn access(&self, import: ImportId) -> Access {
+        self.native(import).map_or(Access::Anything, |native| native.info().access)
+    }
+
+    /// The narrowest kind of the one result of `op`, where the operation alone decides it.
+    pub fn result_kind(&self, op: Op) -> Option<Kind> {
+        let module = self.module;
+        Some(match op {
+            Op::New { ty } | Op::NewArray { ty } => Kind::Ref(ty),
+            Op::Cast { ty } => Kind::Nullable(ty),
+            Op::GetField { ty, leaf } => module.body(ty).leaves[leaf as usize],
+            Op::GetItem { ty, leaf } => module.element(ty).leaves[leaf as usize],
+            Op::PopItem { ty } => module.element(ty).leaves[0],
+            Op::GetGlobal { global, leaf } | Op::GetColumn { global, leaf } => {
+                global_leaf(module, global, leaf).or_null()
+            }
+            Op::Call { function } => module.functions.get(function.index())?.results[0],
+            Op::CallImport { import } => {
+                module.layouts().leaves(&module.imports[import.index()].results).next()?
+            }
+            _ => return None,
+        })
+    }
+}
+
+fn global_leaf(module: &Verified, global: GlobalId, leaf: u32) -> Kind {
+    module.layouts().value(module.globals[global.index()].ty).leaves[leaf as usize]
+}
+
+fn filled_globals(module: &Verified) -> Vec<bool> {
+    let mut rows = vec![0; module.globals.len()];
+    module.initialisers.iter().for_each(|initialiser| rows[initialiser.global.index()] += 1);
+    let complete = |(index, rows)| rows == module.global_rows(GlobalId::new(index));
+    let mut filled: Vec<bool> = rows.into_iter().enumerate().map(complete).collect();
+    for function in &module.functions {
+        for instr in function.instrs() {
+            if let Op::SetGlobal { global, leaf } | Op::SetColumn { global, leaf } = instr.op {
+                let stored = function.kind_of(instr.args[instr.args.len() - 1]);
+                filled[global.index()] &= module.fits(stored, global_leaf(module, global, leaf));
+            }
+        }
+    }
+    filled
+}
