@@ -136,12 +136,11 @@ impl<'a> Map<'a> {
 
     /// The words of the entries in use.
     pub(super) fn entries(self) -> &'a [Cell<u64>] {
-        // SAFETY: the buffer holds that many.
         if self.used() == 0 {
-            &[]
-        } else {
-            unsafe { cells(self.head().entries.get(), self.used() * self.shape.words) }
+            return &[];
         }
+        // SAFETY: the buffer holds that many.
+        unsafe { cells(self.head().entries.get(), self.used() * self.shape.words) }
     }
 
     #[inline(always)]
