@@ -132,6 +132,7 @@ impl<'a> Lexer<'a> {
             self.logos.bump(length);
             self.push(kind, start);
         } else if kind == T::String
+            && self.holes.len() == 1
             && let Some(hole) = self.holes.pop()
         {
             // The quote was meant to end the string around the hole.
@@ -150,7 +151,7 @@ impl<'a> Lexer<'a> {
             self.push(T::Char, start);
             return;
         }
-        self.eat_while(is_xid_continue);
+        self.skip_line();
         let span = self.push(T::Error, start);
         self.report(
             span,

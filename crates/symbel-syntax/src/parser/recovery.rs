@@ -72,13 +72,19 @@ impl Parser<'_> {
             |position| {
                 let word = self.text_at(position);
                 let help = foreign_word_help(word)?;
+                // Most of these words make good names too, as in `use(key)` or `out val`.
                 let is_keyword = match self.kind_at(position + 1) {
+                    _ if position != self.lead && position != self.position => {
+                        matches!(word, "new" | "not" | "await") && !self.on_new_line()
+                    }
                     T::Name | T::String | T::Number | T::Word | T::Char | T::Void => true,
-                    T::LParen | T::LBrace | T::Colon | T::Lt => !word.starts_with("print"),
+                    T::LBrace | T::Colon => position == self.lead,
+                    T::LParen => {
+                        self.at(T::LBrace) || matches!(word, "foreach" | "elif" | "and" | "or")
+                    }
                     _ => false,
                 };
-                let is_near = position <= self.lead || !self.on_new_line();
-                (is_keyword && is_near).then(|| {
+                (is_keyword && (position <= self.lead || !self.on_new_line())).then(|| {
                     let message = format!("Symbel has no `{word}`");
                     Diagnostic::error(self.token_at(position).span, message).with_help(help)
                 })

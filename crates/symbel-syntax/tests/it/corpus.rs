@@ -8,7 +8,9 @@ use symbel_syntax::{LineIndex, parse};
 /// The conformance cases whose fault is in their syntax.
 const REJECTED: [&str; 2] = ["reject_bare_expression.sy", "reject_dangling_else.sy"];
 
-fn collect(folder: &Path, scripts: &mut Vec<(PathBuf, String)>) {
+type Scripts = Vec<(PathBuf, String)>;
+
+fn collect(folder: &Path, scripts: &mut Scripts) {
     for entry in fs::read_dir(folder).unwrap() {
         let path = entry.unwrap().path();
         if path.is_dir() {
@@ -20,7 +22,7 @@ fn collect(folder: &Path, scripts: &mut Vec<(PathBuf, String)>) {
 }
 
 /// The scripts that should parse, and those that should not.
-fn scripts() -> (Vec<(PathBuf, String)>, Vec<(PathBuf, String)>) {
+fn scripts() -> (Scripts, Scripts) {
     let mut scripts = Vec::new();
     for folder in ["../../tests/conformance", "../../bench/workloads", "tests/it/samples"] {
         collect(&Path::new(env!("CARGO_MANIFEST_DIR")).join(folder), &mut scripts);
@@ -41,6 +43,13 @@ fn every_script_parses() {
     for text in sources {
         crate::parse_cleanly(&text);
     }
+}
+
+#[test]
+fn code_packed_on_one_line_parses() {
+    crate::parse_cleanly(
+        r#"g(word w){select(w){#a:out"a",end;#b:{out"b";}}else{int n=1;out n;}}h(){}"#,
+    );
 }
 
 #[test]

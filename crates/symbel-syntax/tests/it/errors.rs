@@ -75,6 +75,7 @@ fn statement_forms() {
         "statements",
         &[
             "int x = 1",
+            "use(key)",
             "out \"hp\" hp;",
             "if (hp = 0) die();",
             "if hp == 0 { die(); }",

@@ -102,7 +102,7 @@ fn long_programs_do_not_count_as_deep() {
 
 #[test]
 fn a_flood_of_errors_gives_a_short_report() {
-    for line in ["int x = ;\n", "int x = ;", "? ", "\\ "] {
+    for line in ["int x = ;\n", "int x = ;", "? ", "\\'", "$\"{", "\\\"", "\\ "] {
         let text = line.repeat(50_000);
         assert!((1..=MAX_ERRORS).contains(&parse(&text).errors.len()));
         assert!(crate::report(&text).len() < 50_000);
