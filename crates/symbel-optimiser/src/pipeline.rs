@@ -6,15 +6,16 @@
 //!
 //! A step gives `None` if SSA form would be too large. That function is then left as it came.
 
-use symbel_bytecode::{Exit, FuncId, Function, InitialValue, Op, Verified, entry};
+use symbel_bytecode::{FuncId, Function, InitialValue, Op, Verified, entry};
 
 use crate::calls::Callees;
 use crate::calls::devirtualise::devirtualise;
 use crate::calls::graph::{self, CallGraph};
-use crate::calls::inline::{self, Inliner};
+use crate::calls::inline::Inliner;
+use crate::calls::recursion;
 use crate::calls::specialise::Variants;
 use crate::emit::{emit, renumber};
-use crate::ir::{Body, Flow, Inst, repair, tidy};
+use crate::ir::{Body, Flow, repair, tidy};
 use crate::passes::{hoist, peel, promote, prune, scalarise, select, stores, thread};
 use crate::program::Program;
 use crate::simplify::simplify;
@@ -67,11 +68,8 @@ impl Pipeline<'_> {
                 continue;
             }
             let Work { mut body, flow, .. } = work;
-            if let Some(initialiser) = computes[function.index()]
-                && let Exit::Return(leaves) = &body.blocks[0].exit
-                && body.insts().all(Inst::is_burn)
-            {
-                self.program.learn_constant(initialiser.global, initialiser.symbol, leaves);
+            if let Some(initialiser) = computes[function.index()] {
+                self.program.learn_from(initialiser, &body);
             }
             renumber(&mut body);
             self.callees.insert(function, body, &flow);
@@ -168,7 +166,8 @@ impl<'a> Work<'a> {
 
     fn finish(&mut self, may_unfold: bool) -> Option<()> {
         let mut changed = false;
-        if may_unfold && inline::unfold(&mut self.body, self.function) {
+        let results = &self.pipeline.program.module.functions[self.function.index()].results;
+        if may_unfold && recursion::unfold(&mut self.body, &self.flow, self.function, results) {
             self.tidy();
             self.simplify();
             changed = self.restructure()?;

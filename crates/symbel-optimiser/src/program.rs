@@ -4,14 +4,19 @@ use foldhash::HashMap;
 use symbel_bytecode::analysis::Effects;
 use symbel_bytecode::library::Access;
 use symbel_bytecode::{
-    GlobalId, ImportId, InitialValue, Kind, Native, Op, Operand, Provider, Type, TypeId, Verified,
+    Exit, GlobalId, ImportId, InitialValue, Initialiser, Kind, Native, Op, Operand, Provider, Type,
+    TypeId, Verified,
 };
+
+use crate::ir::{Block, Body, Inst, registers};
 
 pub struct Program<'a> {
     pub module: &'a Verified,
     pub effects: Effects,
     /// The leaves of read-only globals and column entries, by symbol.
     constants: HashMap<(GlobalId, u32), Vec<Operand>>,
+    /// The leaves of all the elements of each read-only global that is a frozen array of constants.
+    tables: HashMap<GlobalId, Vec<Operand>>,
     /// For each global, whether its plain references are never null once the initialisers have run.
     filled: Vec<bool>,
     /// For each interface, the object types that implement it.
@@ -31,6 +36,7 @@ impl<'a> Program<'a> {
             module,
             effects: Effects::new(module),
             constants: HashMap::default(),
+            tables: HashMap::default(),
             filled: filled_globals(module),
             implementers,
         };
@@ -42,8 +48,41 @@ impl<'a> Program<'a> {
         program
     }
 
-    /// Records the first value of a global or of a column's entry.
-    pub fn learn_constant(&mut self, global: GlobalId, symbol: u32, leaves: &[Operand]) {
+    /// Records the value that `body`, the code of `initialiser`, gives, if that is made of constants.
+    pub fn learn_from(&mut self, initialiser: &Initialiser, body: &Body) {
+        let Block { insts, exit: Exit::Return(leaves), .. } = &body.blocks[0] else { return };
+        let work: Vec<&Inst> = insts.iter().filter(|inst| !inst.is_burn()).collect();
+        match work[..] {
+            [] => self.learn_constant(initialiser.global, initialiser.symbol, leaves),
+            [new, ref pushes @ .., freeze] => {
+                let is_new = |value: Operand| new.results.iter().any(|&reg| value == reg.into());
+                let is_constant_push = |push: &&Inst| {
+                    matches!(push.op, Op::PushItem { .. })
+                        && is_new(push.args[0])
+                        && registers(&push.args).count() == 1
+                };
+                if matches!(new.op, Op::NewArray { .. })
+                    && pushes.iter().all(is_constant_push)
+                    && matches!(freeze.op, Op::CallImport { import } if self.native(import) == Some(Native::Freeze))
+                    && is_new(freeze.args[0])
+                    && leaves[..] == [freeze.results[0].into()]
+                    && !self.module.globals[initialiser.global.index()].mutable
+                {
+                    let items = pushes.iter().flat_map(|push| &push.args[1..]);
+                    self.tables.insert(initialiser.global, items.copied().collect());
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// The leaves of all the elements of the array that `load` gives, if they are constants.
+    pub fn table(&self, load: Op) -> Option<&[Operand]> {
+        let Op::GetGlobal { global, .. } = load else { return None };
+        self.tables.get(&global).map(Vec::as_slice)
+    }
+
+    fn learn_constant(&mut self, global: GlobalId, symbol: u32, leaves: &[Operand]) {
         if !self.module.globals[global.index()].mutable {
             self.constants.insert((global, symbol), leaves.to_vec());
         }

@@ -19,8 +19,6 @@ const LIMITS: [usize; 3] = [24, 64, 96];
 const KNOWN_TYPE_BONUS: usize = 32;
 /// What it grows by when the call is the only one, so that the callee itself can go.
 const ONLY_CALL_BONUS: usize = 64;
-/// The size up to which a function is inlined into itself.
-const MAX_UNFOLDED_SIZE: usize = 100;
 
 /// Chooses and inlines the calls of one function.
 pub struct Inliner<'a> {
@@ -95,37 +93,13 @@ pub(super) fn limit(callee: &Callee, depth: usize) -> usize {
     LIMITS[depth.min(LIMITS.len() - 1)] * if callee.has_loops { 3 } else { 4 } / 4
 }
 
-/// Inlines a small function into itself, as often as fits. Returns whether the body needs tidying.
-pub fn unfold(body: &mut Body, function: FuncId) -> bool {
-    let size = body.size();
-    if size > MAX_UNFOLDED_SIZE / 2 || own_calls(body, function).is_empty() {
-        return false;
-    }
-    let original = body.clone();
-    let mut unfolded = false;
-    for _level in 0..2 {
-        let places = own_calls(body, function);
-        if body.size() + places.len() * size > MAX_UNFOLDED_SIZE {
-            break;
-        }
-        replace_calls(body, &places, |body, call, rest| splice(body, &original, &call, rest));
-        unfolded = true;
-    }
-    unfolded
-}
-
-fn own_calls(body: &Body, function: FuncId) -> Vec<(BlockId, usize)> {
-    let mut places = Vec::new();
-    for (block, id) in body.blocks.iter().zip((0..).map(BlockId)) {
-        let calls =
-            block.insts.iter().enumerate().filter(|(_, inst)| inst.op == Op::Call { function });
-        places.extend(calls.map(|(position, _)| (id, position)));
-    }
-    places
-}
-
 /// Adds a copy of `callee` that returns to `rest`.
-fn splice(body: &mut Body, callee: &Body, call: &Inst, rest: BlockId) -> (BlockId, Vec<Operand>) {
+pub(super) fn splice(
+    body: &mut Body,
+    callee: &Body,
+    call: &Inst,
+    rest: BlockId,
+) -> (BlockId, Vec<Operand>) {
     let entry = BlockId::new(body.blocks.len());
     let mut sites = SiteCopier::new(&callee.sites, Some(call.site));
     let first_register = body.kinds.len() as u32;

@@ -3,6 +3,7 @@
 pub mod devirtualise;
 pub mod graph;
 pub mod inline;
+pub mod recursion;
 pub mod specialise;
 
 use symbel_bytecode::{BlockId, Exit, FuncId, Kind, Op, Operand};

@@ -1,7 +1,9 @@
 //! What follows from the types of references and from the constants of the program.
 
+use std::slice::ChunksExact;
+
 use symbel_bytecode::Operand::{Int, Null};
-use symbel_bytecode::{FuncId, Kind, Native, Op, Operand, StringId};
+use symbel_bytecode::{FuncId, Kind, Native, Op, Operand, StringId, TypeId};
 
 use super::Outcome::{self, Keep, Replace};
 use super::Simplifier;
@@ -20,6 +22,9 @@ impl Simplifier<'_> {
                 .map(|exact| if exact == ty { a } else { Null }),
             (Op::GetGlobal { global, leaf }, ..) => self.program.constant(global, 0, leaf),
             (Op::GetColumn { global, leaf }, Int(id), _) => self.program.constant(global, id, leaf),
+            (Op::Len { ty }, ..) => self.table(ty, a).map(|items| Int(items.len() as i64)),
+            (Op::GetItem { ty, leaf }, _, Int(index @ 0..)) => (self.table(ty, a))
+                .and_then(|mut items| Some(items.nth(index.try_into().ok()?)?[leaf as usize])),
             (Op::StringLen, Operand::String(id), _) => Some(Int(self.string(id).len() as i64)),
             (Op::StringByte, Operand::String(id), Int(index)) => usize::try_from(index)
                 .ok()
@@ -63,6 +68,13 @@ impl Simplifier<'_> {
         } else {
             Check::Needed
         }
+    }
+
+    /// The elements of `array`, if it is a constant.
+    fn table(&self, ty: TypeId, array: Operand) -> Option<ChunksExact<'_, Operand>> {
+        let Definition(Op::Unwrap, loaded, _) = self.facts.definition(array) else { return None };
+        let leaves = self.program.table(self.facts.definition(loaded).0)?;
+        Some(leaves.chunks_exact(self.program.module.element(ty).leaves.len()))
     }
 
     fn is_filled(&self, value: Operand) -> bool {
