@@ -166,6 +166,7 @@ impl Generator<'_> {
         unit: Unit,
     ) -> Option<()> {
         let host = self.isa.default_call_conv();
+        self.context.clear();
         let translated = translate::translate(&mut self.context.func, host, surroundings, unit)?;
         let body = self.assemble(&translated.symbols)?;
         let is_small = body.frame <= UNCHECKED_FRAME;

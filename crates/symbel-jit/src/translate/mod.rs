@@ -155,6 +155,7 @@ impl Translator<'_> {
         while let Some((id, scope)) = pending.pop() {
             self.facts.forget_since(scope);
             self.enter_block(id);
+            self.site = SiteId(0);
             let block = &self.structure.function.blocks[id.index()];
             let mut held = self.structure.held_references(id).iter();
             for instr in &block.instrs {
