@@ -10,6 +10,7 @@ use crate::{BlockId, FileId, Kind, Op, Reg, SiteId, StringId};
 
 /// The code of one function.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Function {
     /// What listings call it. Traces use [`Site::function`].
     pub name: String,

@@ -17,6 +17,7 @@
 
 pub mod analysis;
 mod code;
+pub mod file;
 mod ids;
 mod layout;
 pub mod library;
@@ -33,6 +34,7 @@ pub use ids::{
 };
 pub use layout::{Kind, Layout, LayoutError, Layouts, MAX_OBJECT_LEAVES, MAX_VALUE_LEAVES};
 pub use library::Native;
+pub use listing::Spelling;
 pub use module::{
     Export, Global, Import, InitialValue, Initialiser, Module, Provider, SourceFile, Table, Test,
     entry,

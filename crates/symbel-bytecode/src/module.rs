@@ -18,6 +18,7 @@ pub mod entry {
 
 /// A program, not yet verified.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Module {
     /// Starts with [`Type::PRIMITIVES`].
     pub types: Vec<Type>,

@@ -140,6 +140,7 @@ impl TypeId {
 
 /// What a declaration is called. Saves and reloads match by this, never by position.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Name {
     /// As written, with the arguments of a generic type: `Stack<int>`.
     pub text: String,
