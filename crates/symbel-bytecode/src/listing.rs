@@ -118,7 +118,10 @@ impl Module {
             writeln!(f, "{}", self.header(id, function))?;
             for (index, block) in function.blocks.iter().enumerate() {
                 writeln!(f, "b{index}:")?;
-                block.instrs.iter().try_for_each(|instr| writeln!(f, "    {}", self.instr(instr)))?;
+                block
+                    .instrs
+                    .iter()
+                    .try_for_each(|instr| writeln!(f, "    {}", self.instr(instr)))?;
                 writeln!(f, "    {}", self.exit(&block.exit))?;
             }
             Ok(())

@@ -8,13 +8,14 @@ use crate::ast::{Align, ExprKind, FormatSpec, SmolStr};
 use crate::{Diagnostic, Span};
 
 /// A value, or the first fault in its literal.
-pub(crate) type Decoded<T> = Result<T, Box<Diagnostic>>;
+pub type Decoded<T> = Result<T, Box<Diagnostic>>;
 
 fn fault<T>(span: Span, message: &str, help: &str) -> Decoded<T> {
     Err(Box::new(Diagnostic::error(span, message).with_help(help)))
 }
 
-pub(crate) fn number(source: &str, span: Span) -> Decoded<ExprKind> {
+/// The `Int` or `Float` that the number at `span` spells.
+pub fn number(source: &str, span: Span) -> Decoded<ExprKind> {
     let text = &source[span.range()];
     let text =
         if text.contains('_') { Cow::Owned(text.replace('_', "")) } else { Cow::Borrowed(text) };
@@ -50,7 +51,8 @@ fn malformed_number<T>(span: Span) -> Decoded<T> {
     fault(span, "this is not a valid number", help)
 }
 
-pub(crate) fn character(source: &str, span: Span) -> Decoded<i64> {
+/// The code point of the literal at `span`, which includes its quotes.
+pub fn character(source: &str, span: Span) -> Decoded<i64> {
     let text = unescape(source, inside(span, 1, 1), false)?;
     let mut chars = text.chars();
     match (chars.next(), chars.next()) {
@@ -134,7 +136,7 @@ pub(crate) fn multiline(source: &str, stretches: &[Span], has_holes: bool) -> De
 }
 
 /// Decodes the escapes in `span`, and with `has_holes` the doubled braces.
-pub(crate) fn unescape(source: &str, span: Span, has_holes: bool) -> Decoded<Cow<'_, str>> {
+pub fn unescape(source: &str, span: Span, has_holes: bool) -> Decoded<Cow<'_, str>> {
     let is_special = |byte: u8| byte == b'\\' || (has_holes && matches!(byte, b'{' | b'}'));
     let mut rest = &source[span.range()];
     let mut text = String::new();

@@ -3,7 +3,7 @@
 //! The tokens of an interpolated string always balance, even in broken code: each start has its end and
 //! each hole is closed, by an empty token if need be. The parser's recovery relies on that.
 
-pub(crate) mod literal;
+pub mod literal;
 mod token;
 
 use logos::Logos;
