@@ -26,7 +26,7 @@ pub(crate) fn write<T: Serialize + Default>(value: &T) -> String {
     };
     let (text, defaults) = (pretty(value), pretty(&T::default()));
     let is_default = |line: &str| {
-        line.starts_with(' ') && line.contains(": ") && defaults.lines().any(|other| other == line)
+        line.ends_with(',') && line.contains(": ") && defaults.lines().any(|other| other == line)
     };
     text.lines().filter(|line| !is_default(line)).collect::<Vec<_>>().join("\n")
 }

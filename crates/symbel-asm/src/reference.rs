@@ -96,16 +96,13 @@ pub(crate) fn usage_of_native(native: Native) -> String {
 }
 
 fn usage<'a>(results: usize, head: &str, args: impl Iterator<Item = &'a str>) -> String {
-    let results = match results {
-        0 => String::new(),
-        1 => "dest = ".to_owned(),
-        _ => join((1..=results).map(|number| format!("dest{number}"))) + " = ",
-    };
-    format!("{results}{head} {}", join(args.map(str::to_owned))).trim_end().to_owned()
+    let dest = |number| if results == 1 { "dest".to_owned() } else { format!("dest{number}") };
+    let operands = join((1..=results).map(dest).chain(args.map(str::to_owned)));
+    format!("{head} {operands}").trim_end().to_owned()
 }
 
 /// The mnemonic with the names of its immediates.
-fn head(row: &OpInfo) -> String {
+pub(crate) fn head(row: &OpInfo) -> String {
     match row.immediates {
         [] => row.mnemonic.to_owned(),
         all => format!(

@@ -130,5 +130,5 @@ pub(crate) fn build(row: &OpInfo, immediates: &[u32]) -> Op {
 pub(crate) fn wrong_immediates<T>(row: &OpInfo, given: usize, span: Span) -> Fallible<T> {
     let wanted = counted(row.immediates.len(), "immediate");
     let message = format!("`{}` takes {wanted} in angle brackets, not {given}", row.mnemonic);
-    fail(span, message, format!("write `{}`", crate::reference::usage_of_row(row)))
+    fail(span, message, format!("write `{}`", crate::reference::head(row)))
 }

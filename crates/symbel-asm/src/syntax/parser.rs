@@ -49,6 +49,9 @@ impl<'a> Parser<'a, '_> {
                 self.file.functions.extend(self.open.take().map(|open| Function { end, ..open }));
             }
             T::Name if self.open.is_some() => self.line()?,
+            T::Mark('/') => {
+                return fail(self.token.span, "unexpected `/`", "a comment starts with `;`");
+            }
             _ if self.open.is_some() => return self.expected("an instruction or a label"),
             _ => {
                 let help = "code stands in a function, as in `func _Main { ... }`";
