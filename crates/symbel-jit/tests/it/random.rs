@@ -270,7 +270,8 @@ impl Generator<'_> {
         self.step();
         self.access(array, counter.into());
         self.statements(depth);
-        self.code.emit(Op::Add, &[counter], &[counter.into(), Operand::Int(1)]);
+        let stride = self.rng.choice([1, 1, 1, 2, -1]).unwrap();
+        self.code.emit(Op::Add, &[counter], &[counter.into(), Operand::Int(stride)]);
         if tests_at_top { self.code.end(Exit::Jump(test), after) } else { go_round(self, after) }
     }
 }
@@ -396,4 +397,41 @@ fn engines_agree() {
             assert_eq!(got, expected, "program {seed}");
         }
     }
+}
+
+/// Each round moves the only reference to a node into a new one, which the collector does not scan.
+#[test]
+fn marking_sees_references_that_are_overwritten() {
+    let (mut module, ..) = generate(&mut Rng::with_seed(0));
+    let (mut code, rounds) = (Writer::new(&[Kind::Int], &[Kind::Int]), Reg(0));
+    let new = |code: &mut Writer, value, next| {
+        code.value(Op::New { ty: NODE }, Kind::Ref(NODE), &[value, next]).into()
+    };
+    let nodes = code.value(Op::NewArray { ty: NODES }, Kind::Ref(NODES), &[Operand::Int(0)]).into();
+    for value in 0..64 {
+        let node = new(&mut code, Operand::Int(value), Operand::Null);
+        let holder = new(&mut code, Operand::Int(0), node);
+        code.emit(Op::PushItem { ty: NODES }, &[], &[nodes, holder]);
+    }
+    let sum = code.value(Op::Move, Kind::Int, &[Operand::Int(0)]);
+    let (round, after) = (code.block(), code.block());
+    code.end(Exit::Jump(round), round);
+    code.emit(BURN, &[], &[]);
+    let index = code.int(Op::And, &[rounds.into(), Operand::Int(63)]);
+    let holder =
+        code.value(Op::GetItem { ty: NODES, leaf: 0 }, Kind::Ref(NODE), &[nodes, index]).into();
+    let next = code.value(Op::GetField { ty: NODE, leaf: 1 }, Kind::Nullable(NODE), &[holder]);
+    let node = code.value(Op::Unwrap, Kind::Ref(NODE), &[next.into()]).into();
+    let value = code.int(VALUE, &[node]);
+    code.emit(Op::Add, &[sum], &[sum.into(), value]);
+    let fresh = new(&mut code, Operand::Int(0), node);
+    code.emit(Op::SetField { ty: NODE, leaf: 1 }, &[], &[holder, Operand::Null]);
+    code.emit(Op::SetItem { ty: NODES, leaf: 0 }, &[], &[nodes, index, fresh]);
+    code.emit(Op::Sub, &[rounds], &[rounds.into(), Operand::Int(1)]);
+    code.end(Exit::Branch(rounds.into(), [round, after]), after);
+    let main = code.finish(&mut module, &[sum.into()]);
+
+    let mut vm = vm(&load(&module, Some(Policy::Eager)));
+    vm.set_stress(Stress::Incremental);
+    assert_eq!(call(&mut vm, main, &[64 * 100]).unwrap()[0], 100 * (0..64).sum::<u64>());
 }
