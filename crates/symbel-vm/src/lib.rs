@@ -9,12 +9,14 @@
 //! | [`abi`] | what the two engines may assume and call |
 //! | `program` | what all VMs of a module share |
 //! | `heap` | allocation and collection |
-//! | `object` | safe views of strings, arrays, maps and records |
+//! | `containers` | the data structures behind texts and graphs |
+//! | `object` | safe views of strings, arrays, maps, texts, graphs and records |
 //! | `library`, `text` | the built-in functions and printing, on those views |
 //! | `interp` | the interpreter |
 //! | `host` | calls and values across the boundary |
 
 pub mod abi;
+mod containers;
 mod error;
 mod heap;
 mod host;

@@ -7,7 +7,7 @@
 use super::hosts::HostObjects;
 use super::{large, page};
 use crate::abi::{ArrayHead, HEADER_BYTES, Header, StringHead};
-use crate::object::{BUFFER, MapHead, flag, pointer};
+use crate::object::{BUFFER, GraphHead, MapHead, TextHead, flag, pointer};
 use crate::program::{Form, Shape};
 
 /// The most references that one part of an array or a map holds, unless one element has more.
@@ -153,6 +153,14 @@ impl Marker {
                 Form::String => StringHead::buffer(object),
                 Form::Array => ArrayHead::buffer(object),
                 Form::Map => (*pointer::<MapHead>(object)).buffer(),
+                Form::Text => (*pointer::<TextHead>(object)).pool.buffer(),
+                Form::Graph => {
+                    let head = &*pointer::<GraphHead>(object);
+                    for buffer in head.stores.iter().filter_map(|store| store.buffer()) {
+                        self.mark(buffer);
+                    }
+                    head.keys.buffer()
+                }
                 Form::Host => {
                     hosts.mark(*pointer(body));
                     None

@@ -1,5 +1,7 @@
 //! `out`, `string(x)` and interpolation. Strings and numbers have bodies of their own, for speed.
 
+use symbel_bytecode::TypeId;
+
 use crate::error::Outcome;
 use crate::object::{Call, Str, Value};
 use crate::text::{Style, number};
@@ -65,9 +67,11 @@ pub fn pad<'a>(
 ) -> Outcome {
     let start = call.builder.text.len();
     match (value.as_string(), count(precision)) {
-        (Some(string), Some(most)) => {
-            let end = string.char_indices().nth(most).map_or(string.len(), |(at, _)| at);
-            call.push_text(&string[..end])?;
+        (Some(string), Some(most)) => call.push_text(&string[..first_characters(&string, most)])?,
+        (_, Some(most)) if value.ty() == TypeId::TEXT => {
+            add(call, value)?;
+            let text = &mut call.builder.text;
+            text.truncate(start + first_characters(&text[start..], most));
         }
         (_, precision) => call.print(value, Style::Build(precision))?,
     }
@@ -75,6 +79,11 @@ pub fn pad<'a>(
     let (at, len) =
         (if align == RIGHT { start } else { text.len() }, text[start..].chars().count());
     fill(call, at, false, width, len)
+}
+
+/// How many bytes the first `count` characters take.
+fn first_characters(text: &str, count: usize) -> usize {
+    text.char_indices().nth(count).map_or(text.len(), |(at, _)| at)
 }
 
 pub fn pad_int(

@@ -8,12 +8,14 @@
 
 mod arrays;
 mod format;
+mod graphs;
 mod jobs;
 mod maps;
 mod program;
 mod random;
 mod search;
 mod strings;
+mod texts;
 
 use symbel_bytecode::{Import, Native, TypeId};
 
@@ -42,6 +44,7 @@ pub fn bind(native: Native, import: &Import, shapes: &[Shape]) -> Option<ImportF
         (Native::Print, Some(TypeId::INT)) => body(format::print_int),
         (Native::Print, _) => body(format::print),
         (Native::ToString, Some(TypeId::INT)) => body(format::int_to_string),
+        (Native::ToString, Some(TypeId::TEXT)) => body(texts::to_string),
         (Native::ToString, _) => body(format::to_string),
         (Native::BuildAdd, Some(TypeId::STRING)) => body(format::add_string),
         (Native::BuildAdd, Some(TypeId::INT)) => body(format::add_int),
@@ -124,6 +127,33 @@ pub fn bind(native: Native, import: &Import, shapes: &[Shape]) -> Option<ImportF
         (Native::MapValues, _) => body(maps::values),
         (Native::MapClear, _) => body(maps::clear),
         (Native::MapCopy, _) => body(maps::copy),
+
+        (Native::TextNew, _) => body(texts::new),
+        (Native::TextByte, _) => body(texts::byte),
+        (Native::TextLen, _) => body(texts::len),
+        (Native::TextSlice, _) => body(texts::slice),
+        (Native::TextFind, _) => body(texts::find),
+        (Native::TextContains, _) => body(texts::contains),
+        (Native::TextAppend, _) => match import.params[1] {
+            TypeId::STRING => body(texts::append_string),
+            TypeId::INT => body(texts::append_int),
+            _ => body(texts::append),
+        },
+        (Native::TextInsert, _) => body(texts::insert),
+        (Native::TextErase, _) => body(texts::erase),
+        (Native::TextReplace, _) => body(texts::replace),
+        (Native::TextClear, _) => body(texts::clear),
+
+        (Native::GraphNew, _) => body(graphs::new),
+        (Native::GraphConnect, _) => body(graphs::connect),
+        (Native::GraphDisconnect, _) => body(graphs::disconnect),
+        (Native::GraphSetOpen, _) => body(graphs::set_open),
+        (Native::GraphIsOpen, _) => body(graphs::is_open),
+        (Native::GraphGo, _) => body(graphs::go),
+        (Native::GraphExits, _) => body(graphs::exits),
+        (Native::GraphRoute, _) => body(graphs::route),
+        (Native::GraphDirections, _) => body(graphs::directions),
+        (Native::GraphDistance, _) => body(graphs::distance),
 
         _ => return None,
     })

@@ -9,7 +9,7 @@ use std::ops::{Deref, DerefMut};
 use symbel_bytecode::TypeId;
 
 use super::value::{cells, copy};
-use super::{Array, Map, Object, Str, Value, address};
+use super::{Array, Graph, Map, Object, Str, Text, Value, address};
 use crate::abi::{Binding, Context, ImportFn, Status};
 use crate::error::{Failed, Outcome};
 use crate::program::{Form, Place, Program};
@@ -139,6 +139,8 @@ args! {
     Str<'a>: |word, ty, _| ty == TypeId::STRING => Str::new(word);
     Array<'a>: |word, ty, program| program.shape(ty).form == Form::Array => Array::new(word, program);
     Map<'a>: |word, ty, program| program.shape(ty).form == Form::Map => Map::new(word, program);
+    Text<'a>: |word, ty, _| ty == TypeId::TEXT => Text::new(word);
+    Graph<'a>: |word, ty, program| program.shape(ty).form == Form::Graph => Graph::new(word, program);
     Object<'a>: |word, ty, program| program.module().types[ty.index()].is_reference()
         => Object::new(word).expect("the type is not optional");
 }
@@ -194,6 +196,8 @@ outputs! {
     Str<'_>: |value| value.word();
     Array<'_>: |value| value.word();
     Map<'_>: |value| value.word();
+    Text<'_>: |value| value.word();
+    Graph<'_>: |value| value.word();
 }
 
 impl Output for Value<'_> {

@@ -34,7 +34,7 @@ impl<'a> Call<'a> {
     }
 
     /// Whether `a` and `b` are the same key.
-    pub(super) fn equal_keys(&mut self, a: Value<'a>, b: Value<'a>) -> Outcome<bool> {
+    pub fn equal_keys(&mut self, a: Value<'a>, b: Value<'a>) -> Outcome<bool> {
         Comparison { keys: true, ..Comparison::default() }.run(self, a, b)
     }
 }
@@ -84,6 +84,7 @@ impl<'a> Comparison<'a> {
                 call.charge(a.len().min(b.len()))?;
                 return Ok(a.equals(b));
             }
+            (View::Text(a), View::Text(b)) if !self.keys => return a.equals(call, b),
             (View::Array(_) | View::Map(_), _) if !self.keys => {}
             _ if call.program.shape(a.ty()).is_enum => {}
             _ => return Ok(a == b),

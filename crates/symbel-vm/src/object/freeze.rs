@@ -88,7 +88,7 @@ impl<'a> Freezer<'a> {
                 let View::Record(body) = copy.view(call.program) else { unreachable!() };
                 (copy.word(), body.words)
             }
-            View::String(_) | View::Host(_) => unreachable!("neither is freezable"),
+            _ => unreachable!("no other form is freezable"),
         };
         if !shape.references.is_empty() {
             self.pending.push((words, shape));

@@ -260,6 +260,36 @@ impl<'a> Map<'a> {
         })
     }
 
+    /// The number of the entry of `key`.
+    #[inline(always)]
+    pub(super) fn number_of<K: Keys>(
+        self,
+        call: &mut Call<'a>,
+        key: Value<'a>,
+    ) -> Outcome<Option<u32>> {
+        let hash = self.hash::<K>(call, key);
+        let Found::At(at, _) = self.find::<K>(call, key, hash)? else { return Ok(None) };
+        Ok(self.index().number_if(self.index().slot(at).get(), hash).map(|number| number as u32))
+    }
+
+    /// The key of the entry with this number, which is not dead.
+    pub(super) fn key_at(self, number: usize) -> Value<'a> {
+        let entry = self.entry(number);
+        assert!(entry[0].get() & DEAD == 0);
+        self.split(entry).0
+    }
+
+    /// Keeps the entries whose numbers pass `test`, and leaves no dead ones. It is not empty.
+    pub(super) fn retain(self, call: &mut Call<'a>, test: impl Fn(&mut Call<'a>, usize) -> bool) {
+        for number in 0..self.used() {
+            if !test(call, number) {
+                call.drop_references(self.entry(number), self.shape);
+                self.entry(number)[0].update(|stamp| stamp | DEAD);
+            }
+        }
+        self.rebuild(self.entries(), self.hashes(), capacity_for(self.used()));
+    }
+
     /// Whether it cannot change.
     #[inline(always)]
     pub fn is_frozen(self) -> bool {
@@ -475,14 +505,7 @@ impl<'a> Call<'a> {
     pub fn new_map(&mut self, ty: TypeId) -> Outcome<Map<'a>> {
         let shape = self.program.shape(ty);
         assert!(shape.form == Form::Map);
-        let word = self.allocate_pinned(ty, size_of::<MapHead>())?;
-        // SAFETY: the object is new, and an empty map is all zero after its header.
-        unsafe {
-            pointer::<u8>(word)
-                .add(HEADER_BYTES)
-                .write_bytes(0, size_of::<MapHead>() - HEADER_BYTES)
-        };
-        Ok(Map { word, shape })
+        Ok(Map { word: self.allocate_zeroed(ty, size_of::<MapHead>())?, shape })
     }
 
     /// A new map with the entries of `map`.

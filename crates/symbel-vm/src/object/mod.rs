@@ -13,16 +13,21 @@ mod array;
 mod call;
 mod compare;
 mod freeze;
+mod graph;
 mod keys;
 mod map;
+mod store;
 mod string;
+mod text;
 mod value;
 
 pub use array::Array;
 pub use call::{Call, Cursor, Word, body};
+pub use graph::{Graph, GraphHead};
 pub use keys::{AnyKeys, KeyForm, Keys, PlainKeys, StringKeys, WordKeys};
 pub use map::{Map, MapHead};
 pub use string::{Constants, Span, Str};
+pub use text::{Chunks, Text, TextHead};
 pub use value::{Leaf, Leaves, Object, Value, View};
 
 use symbel_bytecode::TypeId;

@@ -15,6 +15,9 @@ pub enum Form {
     String,
     Array,
     Map,
+    Text,
+    /// It starts as a map does, whose entries have no value.
+    Graph,
     /// A header and an index into the table of the host's objects.
     Host,
 }
@@ -60,6 +63,7 @@ impl Shape {
         };
         match &module.types[ty.index()] {
             Type::String => Shape { form: Form::String, ..Shape::default() },
+            Type::Text => Shape { form: Form::Text, ..Shape::default() },
             Type::Host(_) => Shape { form: Form::Host, ..Shape::default() },
             Type::Object(object) => {
                 let shape = holding(Form::Record, module.body(ty));
@@ -79,27 +83,37 @@ impl Shape {
                 Shape { item, only_integers, is_freezable: true, ..holding(Form::Array, layout) }
             }
             &Type::Map(key, item) => {
-                let (keys, values) = (module.layouts().value(key), module.layouts().value(item));
+                let (keys, values) = (Shape::keyed(module, key), module.layouts().value(item));
+                let in_values = references(values, keys.words as u32);
                 Shape {
                     form: Form::Map,
-                    words: (1 + keys.words + values.words) as usize,
-                    references: references(keys, 1)
-                        .chain(references(values, 1 + keys.words))
-                        .collect(),
+                    words: keys.words + values.words as usize,
+                    references: keys.references.iter().copied().chain(in_values).collect(),
                     item,
                     item_has_references: references(values, 0).next().is_some(),
-                    key,
-                    key_words: keys.words as usize,
-                    keys: match KeyForm::of(module, keys) {
-                        // A struct that wraps a string has the same leaf, and is no string.
-                        KeyForm::String if key != TypeId::STRING => KeyForm::Any,
-                        form => form,
-                    },
                     is_freezable: true,
-                    ..Shape::default()
+                    ..keys
                 }
             }
+            &Type::Graph(key) => Shape { form: Form::Graph, ..Shape::keyed(module, key) },
             _ => Shape::default(),
+        }
+    }
+
+    /// The shape of entries that hold a stamp and a key.
+    fn keyed(module: &Verified, key: TypeId) -> Shape {
+        let layout = module.layouts().value(key);
+        Shape {
+            words: 1 + layout.words as usize,
+            references: references(layout, 1).collect(),
+            key,
+            key_words: layout.words as usize,
+            keys: match KeyForm::of(module, layout) {
+                // A struct that wraps a string has the same leaf, and is no string.
+                KeyForm::String if key != TypeId::STRING => KeyForm::Any,
+                form => form,
+            },
+            ..Shape::default()
         }
     }
 }

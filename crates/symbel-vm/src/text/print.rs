@@ -9,7 +9,7 @@ use symbel_bytecode::{Enum, Layout, Record, Role, Type, TypeId};
 
 use super::number;
 use crate::error::Outcome;
-use crate::object::{Array, Call, Cursor, Leaf, Leaves, Map, Object, Value, View};
+use crate::object::{Array, Call, Cursor, Leaf, Leaves, Map, Object, Text, Value, View};
 
 /// How much of a value an error message shows.
 const BRIEF_BYTES: usize = 80;
@@ -235,6 +235,7 @@ impl<'a> Printer<'_, 'a> {
         let identity = Some(object);
         match (object.view(program), ty) {
             (View::String(string), _) => self.string(&string),
+            (View::Text(text), _) => self.text(text),
             (View::Array(array), _) => self.begin(["", "["], Parts::Items(array), identity),
             (View::Map(map), _) => {
                 self.begin(["", "["], Parts::Entries(map, Cursor::default(), None), identity)
@@ -324,8 +325,34 @@ impl<'a> Printer<'_, 'a> {
         } else if self.open.is_empty() {
             return self.push(rest);
         }
-        self.call.charge(rest.len())?;
         self.push("\"")?;
+        self.escaped(rest)?;
+        self.push("\"")
+    }
+
+    /// A text prints as a string does.
+    #[inline(never)]
+    fn text(&mut self, text: Text<'a>) -> Outcome {
+        let (mut buffer, mut at, len) = ([0; _], 0, text.len(self.call));
+        if let Style::Brief = self.style {
+            let start = text.piece(self.call, 0, &mut buffer);
+            return self.string(start);
+        }
+        let quote = if self.open.is_empty() { "" } else { "\"" };
+        self.push(quote)?;
+        while at < len {
+            let piece = text.piece(self.call, at, &mut buffer);
+            if quote.is_empty() { self.push(piece) } else { self.escaped(piece) }?;
+            if let Style::Output = self.style {
+                self.write_out()?;
+            }
+            at += piece.len();
+        }
+        self.push(quote)
+    }
+
+    fn escaped(&mut self, mut rest: &str) -> Outcome {
+        self.call.charge(rest.len())?;
         while let Some((at, special)) =
             rest.char_indices().find(|&(_, c)| c.is_control() || c == '"' || c == '\\')
         {
@@ -333,7 +360,6 @@ impl<'a> Printer<'_, 'a> {
             let _ = write!(self.room(8)?, "{}", special.escape_debug());
             rest = &rest[at + special.len_utf8()..];
         }
-        self.push(rest)?;
-        self.push("\"")
+        self.push(rest)
     }
 }
