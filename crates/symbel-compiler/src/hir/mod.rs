@@ -14,7 +14,8 @@
 //! A name that no file declares is looked up in these places:
 //!
 //! 1. The prelude, which is the Symbel source in `library::FILES`. Its files see one another. Its
-//!    `extend<T> T[] { ... }` blocks add methods to built-in types, `job` is one of its classes, and
+//!    `extend<T> T[] { ... }` blocks add methods to built-in types, `job` is one of its classes (a method
+//!    `__get_x` is the property `x`, and `__set_x` assigns it), and
 //!    `wait`, `join`, `tick`, `time`, `delta`, `state_time` and `read_line` are among its functions.
 //!    Its functions and globals are checked, and appear here, only if they are used. Scripts cannot
 //!    name anything in it that is `private` or starts with `__`. Its `extern` functions are
@@ -81,11 +82,6 @@ impl Program {
     /// The prelude function of this name from `library::JOB_HOOKS`, if the scheduler is needed.
     pub fn hook(&self, name: &str) -> Option<FuncId> {
         self.hooks.iter().find(|hook| hook.0 == name).map(|hook| hook.1)
-    }
-
-    /// Whether `function` may run before `global` is wholly initialised.
-    pub fn may_be_unready(&self, function: FuncId, global: GlobalId) -> bool {
-        self[function].first_initialiser <= self[global].last_initialiser
     }
 
     /// What an optional holds, if `ty` is one.
@@ -172,8 +168,6 @@ pub struct Function {
     pub changes_this: bool,
     /// The locals of enclosing functions that it, or a closure within it, uses.
     pub captures: Vec<LocalId>,
-    /// The position of the first initialiser that may run it, or `u32::MAX`.
-    pub first_initialiser: u32,
     /// Its code.
     pub body: Body,
 }
@@ -236,8 +230,6 @@ pub struct Global {
     pub mutable: bool,
     /// Whether the prelude declares it.
     pub internal: bool,
-    /// The position of the last initialiser that sets it.
-    pub last_initialiser: u32,
 }
 
 /// Gives a global, or one symbol's entry of a column, its first value.
