@@ -8,7 +8,7 @@ use symbel_bytecode::{
 use symbel_bytecode::{Table, TableId, TypeId};
 
 use super::body::Body;
-use super::builder::Builder;
+use super::builder::{Builder, operands};
 use super::places::Place;
 use super::{Unit, Value};
 use crate::hir::{Expr, ExprId, Intrinsic, SetId, Ty, TyKind};
@@ -160,7 +160,7 @@ impl Body<'_, '_> {
         let (program, leaves) = (self.program, self.exprs(args));
         let first = args.first().map_or(expr.ty, |&arg| program[arg].ty);
         self.at(expr.span);
-        match intrinsic {
+        let value = match intrinsic {
             Intrinsic::SymbolId | Intrinsic::SymbolAt => leaves,
             Intrinsic::SymbolName => self.read_member(first, Member::Name, Some(leaves[0]), expr),
             Intrinsic::SymbolDoc => self.read_member(first, Member::Doc, Some(leaves[0]), expr),
@@ -187,7 +187,13 @@ impl Body<'_, '_> {
                 smallvec![flags]
             }
             _ => smallvec![self.flags(intrinsic, first, &leaves)],
+        };
+        if self.frame.is_none() {
+            return value;
         }
+        // A frame must know a pending operand for symbols, whose ids an edit may change.
+        let ty = self.ty(expr.ty);
+        operands(&self.copied(ty, &value))
     }
 
     /// The set of a symbol, or of an array or an optional of symbols.
