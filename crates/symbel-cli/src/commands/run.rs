@@ -1,0 +1,49 @@
+//! `symbel run`: calls `main`, then ticks until no job is left.
+
+use std::time::Duration;
+
+use symbel::Vm;
+
+use crate::console::Console;
+use crate::failure::{Failure, Outcome};
+use crate::options::RunOptions;
+
+const TICK_SECONDS: f64 = 1.0 / 60.0;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    options: RunOptions,
+    /// Stop after this many ticks.
+    #[arg(long, value_name = "N")]
+    ticks: Option<u64>,
+    /// Log each change of a job's state to standard error.
+    #[arg(long)]
+    trace_states: bool,
+    /// The program, then what its `args()` gives.
+    #[arg(value_names = ["FILE", "ARGS"], required = true, trailing_var_arg = true, num_args = 1..)]
+    command: Vec<String>,
+}
+
+pub fn execute(mut args: Args) -> Outcome {
+    let path = args.command.remove(0);
+    let program = args.options.loader().require_main(true).load(&path)?;
+    // The process is about to end, and freeing a large heap would only take time.
+    let vm = Box::leak(Box::new(args.options.vm(&program)));
+    vm.set_environment(Console::new(args.command, args.trace_states));
+
+    vm.start(&mut ())?;
+    for _ in 0..args.ticks.unwrap_or(u64::MAX) {
+        if vm.job_count(&mut ())? == 0 {
+            break;
+        }
+        console(vm).pause_for_input(Duration::from_secs_f64(TICK_SECONDS));
+        // The console has reported the failures of jobs, so an error here ended the tick itself.
+        vm.tick(&mut (), TICK_SECONDS).pop().map_or(Ok(()), Err)?;
+    }
+    if console(vm).failed { Err(Failure::Status(1)) } else { Ok(()) }
+}
+
+fn console(vm: &mut Vm) -> &mut Console {
+    vm.environment().expect("the command has set it")
+}

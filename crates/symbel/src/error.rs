@@ -1,0 +1,49 @@
+//! Why a program did not load.
+
+use std::fmt;
+
+/// Why a program did not load.
+#[non_exhaustive]
+pub enum Error {
+    /// Mistakes in its source.
+    #[cfg(feature = "compiler")]
+    Compile(Box<symbel_compiler::Diagnostics>),
+    /// A file that cannot be read, is no valid bytecode, or does not suit this host.
+    Load {
+        /// The file.
+        path: String,
+        /// What is wrong with it.
+        message: String,
+    },
+}
+
+impl Error {
+    pub(crate) fn load(path: &str, problem: impl fmt::Display) -> Error {
+        Error::Load { path: path.to_owned(), message: problem.to_string() }
+    }
+
+    /// The report for a person, with or without a terminal's colour codes.
+    pub fn render(&self, colour: bool) -> String {
+        let _ = colour;
+        match self {
+            #[cfg(feature = "compiler")]
+            Error::Compile(diagnostics) => diagnostics.render(colour),
+            Error::Load { path, message } => format!("error: {path}: {message}"),
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.render(false).trim_end())
+    }
+}
+
+/// The same as `Display`, since this is what `main` and `unwrap` print.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,123 @@
+//! The way from a file to a [`Program`]: compile or decode, optimise, verify, link.
+
+#[cfg(feature = "compiler")]
+mod compile;
+
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use symbel_bytecode::{Verified, file, verify};
+use symbel_vm::Linked;
+
+use crate::{Disk, Engine, Error, Sources};
+
+/// Loads programs for a host whose state is an `S`.
+pub struct Loader<S = ()> {
+    sources: Arc<dyn Sources>,
+    engine: Engine,
+    optimise: bool,
+    tests: bool,
+    require_main: bool,
+    perf_map: bool,
+    state: PhantomData<fn(&mut S)>,
+}
+
+impl<S> Default for Loader<S> {
+    fn default() -> Self {
+        Loader {
+            sources: Arc::new(Disk),
+            engine: Engine::default(),
+            optimise: true,
+            tests: false,
+            require_main: false,
+            perf_map: false,
+            state: PhantomData,
+        }
+    }
+}
+
+impl<S> Loader<S> {
+    /// A loader that reads the file system, optimises, and runs native code.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Reads files from `sources`.
+    pub fn sources(self, sources: impl Sources + 'static) -> Self {
+        Loader { sources: Arc::new(sources), ..self }
+    }
+
+    /// Chooses the engine.
+    pub fn engine(self, engine: Engine) -> Self {
+        Loader { engine, ..self }
+    }
+
+    /// Turns the optimiser on or off.
+    pub fn optimise(self, optimise: bool) -> Self {
+        Loader { optimise, ..self }
+    }
+
+    /// Whether `test` blocks are compiled.
+    pub fn tests(self, tests: bool) -> Self {
+        Loader { tests, ..self }
+    }
+
+    /// Whether source without a `main` is an error.
+    pub fn require_main(self, require_main: bool) -> Self {
+        Loader { require_main, ..self }
+    }
+
+    /// Whether native code is listed in the file from which Linux's `perf` takes its names.
+    pub fn perf_map(self, perf_map: bool) -> Self {
+        Loader { perf_map, ..self }
+    }
+
+    /// Loads a `.sy`, `.dasm` or `.syb` file, with all that it imports.
+    pub fn load(&self, path: &str) -> Result<Program<S>, Error> {
+        self.link(path, self.bytecode(path)?)
+    }
+
+    /// The verified bytecode of a `.sy`, `.dasm` or `.syb` file.
+    pub fn bytecode(&self, path: &str) -> Result<Verified, Error> {
+        #[cfg(feature = "compiler")]
+        if !has_extension(path, "syb") {
+            return self.compile(path);
+        }
+        let bytes = self.sources.read(path).map_err(|error| Error::load(path, error))?;
+        let module = file::decode(&bytes).map_err(|error| Error::load(path, error))?;
+        verify(module).map_err(|error| Error::load(path, format_args!("invalid bytecode: {error}")))
+    }
+
+    /// Binds bytecode to the engine and the host. Errors name it `path`.
+    pub fn link(&self, path: &str, module: Verified) -> Result<Program<S>, Error> {
+        symbel_vm::Program::new(module, self.engine.create(self.perf_map))
+            .and_then(|program| Linked::new(program, |_, _| None))
+            .map(|linked| Program { linked })
+            .map_err(|error| Error::load(path, error))
+    }
+}
+
+#[cfg(feature = "compiler")]
+fn has_extension(path: &str, extension: &str) -> bool {
+    std::path::Path::new(path)
+        .extension()
+        .is_some_and(|given| given.eq_ignore_ascii_case(extension))
+}
+
+/// A loaded program. Clones and VMs share its bytecode and machine code, on any thread.
+pub struct Program<S = ()> {
+    pub(crate) linked: Linked<S>,
+}
+
+impl<S> Clone for Program<S> {
+    fn clone(&self) -> Self {
+        Program { linked: self.linked.clone() }
+    }
+}
+
+impl<S> Program<S> {
+    /// Its bytecode.
+    pub fn bytecode(&self) -> &Verified {
+        self.linked.program().module()
+    }
+}
