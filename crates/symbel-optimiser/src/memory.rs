@@ -4,8 +4,8 @@
 //! it. Each of the first classes that a function reads gets a *slot*: one bit of a [`Slots`].
 
 use foldhash::HashMap;
-use symbel_bytecode::Op;
 use symbel_bytecode::analysis::Location;
+use symbel_bytecode::{Op, TypeId};
 
 use crate::ir::{Body, Flow};
 use crate::program::Program;
@@ -37,8 +37,10 @@ impl<'a> Memory<'a> {
             for &id in blocks.filter(|&&id| flow.loops.innermost(id).is_some() == in_loop) {
                 for inst in &body[id].insts {
                     memory.track(inst.op);
-                    if let Op::GetItem { ty, .. } = inst.op {
-                        memory.track(Op::Len { ty });
+                    match inst.op {
+                        Op::GetItem { ty, .. } => memory.track(Op::Len { ty }),
+                        Op::Len { ty } if in_loop => memory.track(shrinking(ty)),
+                        _ => {}
                     }
                 }
             }
@@ -61,7 +63,7 @@ impl<'a> Memory<'a> {
                 Location::Global(global, leaf)
             }
             Op::GetItem { ty, .. } => Location::Items(ty),
-            Op::Len { ty } => Location::Length(ty),
+            Op::Len { ty } | Op::PopItem { ty } => Location::Length(ty),
             _ => return,
         };
         if self.loads.len() < Slots::BITS as usize {
@@ -117,6 +119,11 @@ impl<'a> Memory<'a> {
     pub fn is_stable(&self, load: Op, id: usize) -> bool {
         self.slot(load).is_some_and(|slot| self.changed_in_loop[id] >> slot & 1 == 0)
     }
+}
+
+/// Stands for a load that changes with the length of these arrays, except when they are pushed to.
+pub fn shrinking(ty: TypeId) -> Op {
+    Op::PopItem { ty }
 }
 
 /// The operation that reads what `store` writes. It takes the same operands, less the value.

@@ -16,7 +16,7 @@ use crate::calls::recursion;
 use crate::calls::specialise::Variants;
 use crate::emit::{emit, renumber};
 use crate::ir::{Body, Flow, repair, tidy};
-use crate::passes::{hoist, peel, promote, prune, scalarise, select, stores, thread};
+use crate::passes::{hoist, peel, promote, prune, scalarise, select, sink, stores, thread};
 use crate::program::Program;
 use crate::simplify::simplify;
 
@@ -33,7 +33,10 @@ pub fn run(module: &Verified) -> Vec<Option<Function>> {
     for function in graph::initialisers(module).chain(main).chain(tests) {
         runs_once[function.index()] = graph.call_counts[function.index()] == 0;
     }
+    let mut is_root = vec![false; module.functions.len()];
+    graph::roots(module).for_each(|function| is_root[function.index()] = true);
     let mut pipeline = Pipeline {
+        is_root,
         callees: Callees(module.functions.iter().map(|_| None).collect()),
         runs_early: graph.runs_early(module),
         runs_once,
@@ -48,6 +51,7 @@ struct Pipeline<'a> {
     program: Program<'a>,
     graph: CallGraph,
     callees: Callees,
+    is_root: Vec<bool>,
     runs_early: Vec<bool>,
     runs_once: Vec<bool>,
 }
@@ -134,9 +138,10 @@ impl<'a> Work<'a> {
     }
 
     fn prepare(&mut self) -> Option<()> {
-        let Pipeline { program, callees, graph, runs_once, .. } = self.pipeline;
+        let Pipeline { program, callees, graph, runs_once, is_root, .. } = self.pipeline;
         let runs_once = runs_once[self.function.index()];
-        let inliner = Inliner { program, callees, call_counts: &graph.call_counts, runs_once };
+        let inliner =
+            Inliner { program, callees, call_counts: &graph.call_counts, is_root, runs_once };
         let mut budget = Inliner::budget(&self.body);
         for round in 0..MAX_ROUNDS {
             let mut changed = round == 0;
@@ -183,6 +188,9 @@ impl<'a> Work<'a> {
             self.simplify();
         }
         stores::remove_overwritten(&mut self.body);
+        if self.body.blocks.len() > 1 {
+            sink::sink(&mut self.body, &self.flow);
+        }
         Some(())
     }
 

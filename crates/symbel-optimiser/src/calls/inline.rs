@@ -17,7 +17,7 @@ const TRIVIAL: usize = 6;
 const LIMITS: [usize; 3] = [24, 64, 96];
 /// What the limit grows by when the call tells the callee the type of a closure or another object.
 const KNOWN_TYPE_BONUS: usize = 32;
-/// What it grows by when the call is the only one, so that the callee itself can go.
+/// What it grows by when the call is the only one, and is in a loop or lets the callee go.
 const ONLY_CALL_BONUS: usize = 64;
 
 /// Chooses and inlines the calls of one function.
@@ -25,6 +25,8 @@ pub struct Inliner<'a> {
     pub program: &'a Program<'a>,
     pub callees: &'a Callees,
     pub call_counts: &'a [u32],
+    /// For each function, whether it stays even if nothing calls it by name.
+    pub is_root: &'a [bool],
     /// Whether the function is likely to run only once, so that only its loops matter.
     pub runs_once: bool,
 }
@@ -80,7 +82,10 @@ impl Inliner<'_> {
         if callee.narrowed_by(self.program, body, call).next().is_some() {
             limit += KNOWN_TYPE_BONUS;
         }
-        if self.call_counts[function.index()] == 1 && !callee.has_loops {
+        if self.call_counts[function.index()] == 1
+            && !callee.has_loops
+            && (depth > 0 || !self.is_root[function.index()])
+        {
             limit += ONLY_CALL_BONUS;
         }
         callee.size <= limit

@@ -6,5 +6,6 @@ pub mod promote;
 pub mod prune;
 pub mod scalarise;
 pub mod select;
+pub mod sink;
 pub mod stores;
 pub mod thread;

@@ -160,6 +160,9 @@ impl Simplifier<'_> {
         if possible & wanted == 0 || possible & !wanted == 0 {
             return Replace(Int((possible & wanted != 0).into()));
         }
+        if op == Op::Le && self.is_earlier_length(a, b) {
+            return Replace(Int(1));
+        }
         let (Op::Eq | Op::Ne, Int(n @ (0 | 1))) = (op, b) else { return Keep };
         if !self.is_flag(a) {
             return Keep;
@@ -176,6 +179,17 @@ impl Simplifier<'_> {
             Definition(Op::FNe, x, y) => rewritten(inst, Op::FEq, &[x, y]),
             _ if op == Op::Ne => rewritten(inst, Op::Eq, &[a, Int(0)]),
             _ => Keep,
+        }
+    }
+
+    /// Whether `before` is what `length` was a round earlier, in a loop that cannot shrink the array.
+    fn is_earlier_length(&self, before: Operand, length: Operand) -> bool {
+        match (self.facts.definition(before), self.facts.definition(length)) {
+            (
+                Definition(Definition::CARRIED, first, later),
+                Definition(Op::Len { ty }, array, _),
+            ) => later == length && self.available.has_grown(ty, array, first, length),
+            _ => false,
         }
     }
 

@@ -11,7 +11,10 @@ use crate::ir::{Inst, Scoped};
 pub struct Definition(pub Op, pub Operand, pub Operand);
 
 impl Definition {
-    /// Stands for a parameter or a constant.
+    /// Marks a loop's parameter, with its value in the first round and that which the loop passes on.
+    /// No instruction has this operation once it is simplified.
+    pub const CARRIED: Op = Op::Move;
+    /// Stands for any other parameter, or a constant.
     pub const UNKNOWN: Definition = Definition(Op::Move, Operand::Null, Operand::Null);
 
     pub fn of(inst: &Inst) -> Definition {

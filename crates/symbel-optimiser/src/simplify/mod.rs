@@ -141,8 +141,9 @@ impl Simplifier<'_> {
             if incoming.clone().all(|(value, _)| value == first) {
                 self.values[param.index()] = first;
             } else if self.kinds[param.index()] == Kind::Int {
+                let definition = carried(first, incoming.clone());
                 let range = self.param_range(param, incoming);
-                self.facts.define(param, Definition::UNKNOWN, range);
+                self.facts.define(param, definition, range);
             } else if let Some(kind) = self.common_kind(param, incoming.map(|(value, _)| value)) {
                 self.kinds[param.index()] = kind;
             }
@@ -302,5 +303,20 @@ impl Simplifier<'_> {
             *values = Some(values.map_or(own, |others| others.union(own)));
         }
         None
+    }
+}
+
+/// Describes a parameter that is `first` on entering a loop, if every later round gives it one value.
+fn carried(
+    first: Operand,
+    mut incoming: impl Iterator<Item = (Operand, bool)> + Clone,
+) -> Definition {
+    match incoming.clone().find(|&(_, seen)| !seen) {
+        Some((later, _))
+            if incoming.all(|(value, seen)| value == if seen { first } else { later }) =>
+        {
+            Definition(Definition::CARRIED, first, later)
+        }
+        _ => Definition::UNKNOWN,
     }
 }

@@ -11,7 +11,7 @@ use symbel_bytecode::{BlockId, Effect, Op, Operand, TypeId};
 use super::facts::Definition;
 use super::{Outcome, Simplifier};
 use crate::ir::{Check, Flow, Inst, kind_of};
-use crate::memory::{Memory, Slots, load_of};
+use crate::memory::{Memory, Slots, load_of, shrinking};
 
 /// An operation, its operands, and the version of what it reads or the position of the result.
 type Key = (Op, Operand, Operand, u32);
@@ -109,6 +109,14 @@ impl<'a> Available<'a> {
         (entry.0 != value).then_some(entry.0)
     }
 
+    /// Whether `array` had the length in the register `from`, has `to` now, and never shrank between.
+    pub fn has_grown(&self, ty: TypeId, array: Operand, from: Operand, to: Operand) -> bool {
+        let get = |op, value| self.get(self.load_key(op, array, value)?);
+        from.reg().is_some()
+            && get(shrinking(ty), from).is_some()
+            && get(Op::Len { ty }, Operand::Null) == Some(to)
+    }
+
     /// Records that `index` is in bounds, and returns whether that was known.
     fn note_in_bounds(&mut self, ty: TypeId, array: Operand, index: Operand) -> bool {
         let key = self.load_key(Op::Len { ty }, array, index);
@@ -143,10 +151,14 @@ impl Simplifier<'_> {
         };
         let Some(key) = key else { return Outcome::Keep };
         let result = inst.results[0];
-        match self.available.get_or_insert(key, result.into()) {
-            Some(value) if self.fits(value, result.index()) => Outcome::Replace(value),
-            _ => Outcome::Keep,
+        let earlier = self.available.get_or_insert(key, result.into());
+        if let Op::Len { ty } = op {
+            let length = earlier.unwrap_or(result.into());
+            self.available.insert(self.available.load_key(shrinking(ty), a, length), length);
         }
+        earlier
+            .filter(|&value| self.fits(value, result.index()))
+            .map_or(Outcome::Keep, Outcome::Replace)
     }
 
     fn fits(&self, value: Operand, register: usize) -> bool {
