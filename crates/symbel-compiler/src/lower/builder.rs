@@ -21,6 +21,8 @@ pub(super) struct Builder {
     pub(super) offset: u32,
     /// The offset of each site.
     offsets: Vec<u32>,
+    /// That of the latest instruction.
+    site: SiteId,
 }
 
 impl Builder {
@@ -34,7 +36,14 @@ impl Builder {
             sites: Vec::new(),
         };
         let entry = BlockId(0);
-        Builder { function, current: Some(entry), entered: vec![entry], offset: 0, offsets: vec![] }
+        Builder {
+            function,
+            current: Some(entry),
+            entered: vec![entry],
+            offset: 0,
+            offsets: Vec::new(),
+            site: SiteId(0),
+        }
     }
 
     /// The parameters from the one at `first` on.
@@ -103,11 +112,17 @@ impl Builder {
 
     /// The site of the current offset.
     #[inline]
-    pub(super) fn site(&mut self) -> SiteId {
-        if self.offsets.last() != Some(&self.offset) {
+    fn site(&mut self) -> SiteId {
+        if self.offsets.get(self.site.index()) != Some(&self.offset) {
+            self.site = SiteId::new(self.offsets.len());
             self.offsets.push(self.offset);
         }
-        SiteId::new(self.offsets.len() - 1)
+        self.site
+    }
+
+    /// Has the instructions that follow come from an earlier site.
+    pub(super) fn return_to(&mut self, site: SiteId) {
+        (self.site, self.offset) = (site, self.offsets[site.index()]);
     }
 
     #[inline]

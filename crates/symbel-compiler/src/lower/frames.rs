@@ -10,11 +10,11 @@
 
 use foldhash::HashMap;
 use symbel_bytecode::analysis::{Cfg, Liveness};
-use symbel_bytecode::{BlockId, Field, Instr, Kind, Op, Operand, Reg, TypeId};
+use symbel_bytecode::{BlockId, Field, Function, Instr, Kind, Op, Operand, Reg, TypeId};
 
 use super::Value;
 use super::body::{Body, Variable};
-use super::builder::{Builder, operands};
+use super::builder::Builder;
 use super::closures::numbered;
 use super::types::Types;
 use crate::hir::{LocalId, SmolStr};
@@ -23,6 +23,10 @@ use crate::hir::{LocalId, SmolStr};
 pub(super) const POINT: u32 = 0;
 /// The first leaf of a task's result.
 pub(super) const RESULT: u32 = 1;
+
+/// Many variables that are live across many suspensions would take a quadratic count of loads. Past
+/// this share of the code, each is loaded where it is read instead.
+const RELOADS_PER_INSTRUCTION: usize = 2;
 
 pub(super) struct Frame {
     pub(super) ty: TypeId,
@@ -179,37 +183,61 @@ impl Frame {
 
     /// Gives fields to the registers that need one, and adds the stores and loads.
     pub(super) fn mirror_registers(&mut self, code: &mut Builder, types: &Types) {
-        let live = self.live_at_reloads(code);
+        let liveness = self.liveness_between_reloads(&code.function);
+        let this = self.this;
+        let live = |block| liveness.live_in(block).filter(move |&reg| reg != this);
+        // The entry leads to every block that reloads, so what is live there is live at one of them.
         let mut wanted = std::mem::take(&mut self.wanted);
-        wanted.extend(live.iter().flatten());
+        wanted.extend(live(BlockId(0)).filter(|_| !self.reloads.is_empty()));
         wanted.sort_unstable();
         for reg in wanted {
             self.mirror(reg, Some(code.kind(reg)), types);
         }
 
-        for block in &mut code.function.blocks {
-            for instr in std::mem::take(&mut block.instrs) {
-                let (results, site) = (instr.results.clone(), instr.site);
-                block.instrs.push(instr);
-                for reg in results {
-                    let Some(&leaf) = self.mirrors.get(&reg) else { continue };
-                    let (op, args) = (Op::SetField { ty: self.ty, leaf }, [self.this, reg]);
-                    block.instrs.push(Instr::new(op, &[], &operands(&args), site));
-                }
-            }
+        let start = code.offset;
+        let budget = code.function.instrs().count() * RELOADS_PER_INSTRUCTION;
+        let too_many = self.reloads.iter().flat_map(|&block| live(block)).nth(budget).is_some();
+        for block in (0..code.function.blocks.len()).map(BlockId::new) {
+            self.mirror_block(code, block, too_many);
         }
-        for (&block, live) in self.reloads.iter().zip(live) {
-            code.insert(block, 0, |code| {
-                for reg in live {
-                    code.read_nullable(self.get(self.mirrors[&reg]), reg, &[self.this.into()]);
-                }
-            });
+        code.offset = start;
+        for &block in self.reloads.iter().filter(|_| !too_many) {
+            code.insert(block, 0, |code| live(block).for_each(|reg| self.reload(code, reg)));
         }
     }
 
-    /// For each block that reloads, the registers that are read before the next such block.
-    fn live_at_reloads(&self, code: &Builder) -> Vec<Vec<Reg>> {
-        let function = &code.function;
+    /// Follows each write of a mirrored register with a store, and if asked puts a load before each read.
+    fn mirror_block(&self, code: &mut Builder, block: BlockId, loads_at_reads: bool) {
+        let reload_all = |code: &mut Builder, args: &[Operand]| {
+            let read = args.iter().filter_map(|arg| arg.reg()).filter(|_| loads_at_reads);
+            read.for_each(|reg| self.reload(code, reg));
+        };
+        let instrs = std::mem::take(&mut code.function.blocks[block.index()].instrs);
+        code.insert(block, 0, |code| {
+            for Instr { op, results, args, site } in instrs {
+                code.return_to(site);
+                reload_all(code, &args);
+                code.emit(op, &results, &args);
+                for reg in results {
+                    self.mirrors
+                        .get(&reg)
+                        .into_iter()
+                        .for_each(|&at| self.set(code, at, reg.into()));
+                }
+            }
+            let args = Value::from_slice(code.function.blocks[block.index()].exit.args());
+            reload_all(code, &args);
+        });
+    }
+
+    fn reload(&self, code: &mut Builder, reg: Reg) {
+        if let Some(&leaf) = self.mirrors.get(&reg) {
+            code.read_nullable(self.get(leaf), reg, &[self.this.into()]);
+        }
+    }
+
+    /// Liveness in a graph whose only edges to the blocks that reload come from the entry.
+    fn liveness_between_reloads(&self, function: &Function) -> Liveness {
         let mut reloads = vec![false; function.blocks.len()];
         self.reloads.iter().for_each(|block| reloads[block.index()] = true);
         let cfg = Cfg::new(function.blocks.len(), |block| {
@@ -217,9 +245,7 @@ impl Frame {
             let entries = if block.0 == 0 { &self.reloads[..] } else { &[] };
             targets.filter(|target| !reloads[target.index()]).chain(entries).copied()
         });
-        let liveness = Liveness::new(function, &cfg);
-        let live = |&block| liveness.live_in(block).filter(|&reg| reg != self.this).collect();
-        self.reloads.iter().map(live).collect()
+        Liveness::new(function, &cfg)
     }
 
     /// The leaves of a new frame, in which each of the registers `params` has the value beside it.
