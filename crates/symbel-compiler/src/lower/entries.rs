@@ -19,6 +19,8 @@ impl Unit<'_> {
             let (function, file) = (self.host_entry(*source), FileId(program[*source].file.0));
             self.module.tests.push(Test { name: name.clone(), function, file });
         }
+        // A saved job may be in a state that nothing leads to any more.
+        program.states.iter().for_each(|state| _ = self.task(state.body));
         for (set, id) in program.sets.iter().zip((0..).map(SetId)) {
             // A host may list the symbols of a set that no code mentions.
             let ty = self.types.intern(TyKind::Set(id));

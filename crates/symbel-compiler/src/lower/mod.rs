@@ -29,6 +29,8 @@ mod sets;
 mod statements;
 mod states;
 mod tasks;
+#[cfg(test)]
+mod tests;
 mod types;
 mod unwinding;
 
