@@ -13,6 +13,8 @@ use crate::{Record, Role, Type, TypeId};
 pub const MAX_VALUE_LEAVES: usize = 4096;
 /// The most leaves in the body of one object.
 pub const MAX_OBJECT_LEAVES: usize = 1 << 16;
+/// The most leaves of an enum times the fields of all its variants, each of which searches them.
+const MAX_UNION_WORK: usize = 1 << 24;
 
 /// What one register or leaf holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -222,6 +224,8 @@ impl Layouts {
     /// Gives each field the first run of leaves with its kinds that its own variant has left free.
     fn union(&self, variants: &[Record]) -> Result<Layout, LayoutError> {
         let mut layout = Layout::of(Kind::Int);
+        let fields: usize = variants.iter().map(|variant| variant.fields.len()).sum();
+        let limit = MAX_VALUE_LEAVES.min(MAX_UNION_WORK / fields.max(1));
         for variant in variants {
             let mut free: Vec<Option<Kind>> = Vec::new();
             if !variant.fields.is_empty() {
@@ -232,19 +236,32 @@ impl Layouts {
             for field in &variant.fields {
                 let wanted: Vec<_> =
                     self.part(field.ty)?.iter().map(|kind| Some(kind.or_null())).collect();
-                match free.windows(wanted.len()).position(|run| run == wanted) {
+                match find_run(&free, &wanted) {
                     Some(start) => {
                         free[start..start + wanted.len()].fill(None);
                         starts.push(start as u32);
                     }
                     None => starts.push(layout.append(wanted.into_iter().flatten())),
                 }
-                within(&layout, MAX_VALUE_LEAVES)?;
+                within(&layout, limit)?;
             }
             layout.fields.push(starts);
         }
         Ok(layout)
     }
+}
+
+/// Where `wanted` first occurs in `free`. To stay linear, it gives up after many near misses.
+fn find_run(free: &[Option<Kind>], wanted: &[Option<Kind>]) -> Option<usize> {
+    let mut budget = 8 * free.len();
+    for (start, run) in free.windows(wanted.len()).enumerate() {
+        let matched = run.iter().zip(wanted).take_while(|(a, b)| a == b).count();
+        if matched == wanted.len() {
+            return Some(start);
+        }
+        budget = budget.checked_sub(matched)?;
+    }
+    None
 }
 
 fn within(layout: &Layout, limit: usize) -> Result<(), LayoutError> {

@@ -3,9 +3,11 @@
 use foldhash::HashSet;
 
 use super::{Check, Verified, ensure, lookup, typing};
-use crate::{FuncId, Function, InitialValue, Kind, Layouts, Module, Provider, Type, TypeId, entry};
+use crate::{
+    FuncId, Function, InitialValue, Kind, Layout, Layouts, Module, Provider, Type, TypeId, entry,
+};
 
-/// The most leaves in all layouts together, and in all globals together.
+/// The most leaves in all layouts together, and likewise in all globals, imports or signatures.
 const MAX_TOTAL_LEAVES: usize = 1 << 24;
 
 pub(super) fn check_types(module: Module) -> Check<Verified> {
@@ -31,14 +33,14 @@ pub(super) fn check_types(module: Module) -> Check<Verified> {
     let mut layouts = Layouts::default();
     for index in 0..types.len() {
         layouts.extend(&types[..=index]).map_err(|(id, error)| no_layout(id, error))?;
-        count(layouts.value(TypeId::new(index)).leaves.len())?;
+        count(weight(&types[index], layouts.value(TypeId::new(index))))?;
     }
     let mut bodies = Vec::with_capacity(types.len());
     let mut implements = HashSet::default();
     for (index, ty) in types.iter().enumerate() {
         let id = TypeId::new(index);
         let body = layouts.body(ty).map_err(|error| no_layout(id, error))?;
-        count(body.as_ref().map_or(0, |body| body.leaves.len()))?;
+        count(body.as_ref().map_or(0, |body| weight(ty, body)))?;
         bodies.push(body);
         let Type::Object(object) = ty else { continue };
         for given in &object.implements {
@@ -49,6 +51,12 @@ pub(super) fn check_types(module: Module) -> Check<Verified> {
         }
     }
     Ok(Verified { module, layouts, bodies, implements })
+}
+
+/// What laying out a type costs. Each field of an enum searches all of its leaves.
+fn weight(ty: &Type, layout: &Layout) -> usize {
+    let searches = if let Type::Enum(_) = ty { ty.parts().count() } else { 0 };
+    layout.leaves.len() * searches.max(1)
 }
 
 fn check_type(module: &Module, ty: &Type) -> Check {
@@ -104,6 +112,7 @@ pub(super) fn check_tables(module: &Verified) -> Check {
         check_header(module, function)
             .map_err(|problem| format!("in function `{}`: {problem}", function.name))?;
     }
+    check_total_signatures(module)?;
     check_globals(module)?;
     check_initialisers(module)?;
     check_imports(module)?;
@@ -133,6 +142,31 @@ fn check_header(module: &Module, function: &Function) -> Check {
             "site {index} is listed before its caller"
         );
     }
+    Ok(())
+}
+
+/// A few bytes can name a function whose signature is long, and each such use compares all of it.
+fn check_total_signatures(module: &Module) -> Check {
+    let methods = module.types.iter().flat_map(|ty| match ty {
+        Type::Object(object) => &object.implements[..],
+        _ => &[],
+    });
+    let computed = module.initialisers.iter().filter_map(|initialiser| match &initialiser.value {
+        InitialValue::Computed(function) => Some(function),
+        InitialValue::Constant(_) => None,
+    });
+    let total = methods
+        .flat_map(|given| &given.methods)
+        .chain(module.tables.iter().flat_map(|table| &table.functions))
+        .chain(module.exports.iter().map(|export| &export.function))
+        .chain(computed)
+        .filter_map(|id| module.functions.get(id.index()))
+        .map(|function| function.params as usize + function.results.len())
+        .fold(0, usize::saturating_add);
+    ensure!(
+        total <= MAX_TOTAL_LEAVES,
+        "the methods and exports take more than {MAX_TOTAL_LEAVES} values together"
+    );
     Ok(())
 }
 

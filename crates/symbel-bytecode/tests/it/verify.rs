@@ -117,3 +117,23 @@ fn each_row_builds_its_own_operation() {
         assert_eq!((op.info().mnemonic, &op.immediates()[..]), (row.mnemonic, &immediates[..]));
     }
 }
+
+#[test]
+fn a_small_module_cannot_ask_for_much_work() {
+    let mut wide = Module::default();
+    wide.types.push(Type::Struct(record(&[TypeId::INT; 4000])));
+    let big = TypeId(10);
+
+    let mut searched = wide.clone();
+    let variants = [vec![record(&[big])], vec![record(&[TypeId::FLOAT]); 5000]].concat();
+    let declared = Type::Enum(Enum { name: "Wide".into(), variants, boxed: false });
+    searched.types.push(declared);
+    assert!(verify(searched).unwrap_err().message.contains("`Wide` has no layout"));
+
+    let (registers, blocks) = (vec![Kind::Int; 4000], vec![Block::default()]);
+    wide.functions.push(Function { params: 4000, registers, blocks, ..Function::default() });
+    let export =
+        Export { name: "f".into(), function: FuncId(0), params: vec![big], results: vec![] };
+    wide.exports = vec![export; 5000];
+    assert!(verify(wide).unwrap_err().message.contains("exports take more than"));
+}
