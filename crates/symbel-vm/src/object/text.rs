@@ -96,8 +96,12 @@ impl<'a> Text<'a> {
     }
 
     /// Puts `content` at the end. May collect.
-    #[inline]
+    #[inline(always)]
     pub fn append(self, call: &mut Call<'a>, content: &str) -> Outcome {
+        if self.chunks(call).try_append(content.as_bytes()) {
+            call.spend(content.len());
+            return Ok(());
+        }
         let len = self.len(call);
         self.insert(call, len, content)
     }

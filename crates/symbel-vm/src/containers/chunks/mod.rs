@@ -8,9 +8,9 @@
 //! nodes to the brim. A pool that has only ever held one chunk may end in the middle of its block.
 //! Chunks know nothing of characters, so one may lie across two.
 
-use std::ops::Range;
+mod patterns;
 
-use memchr::memmem::Finder;
+use std::ops::Range;
 
 const HEAD: usize = size_of::<u32>();
 const ENTRY: usize = size_of::<Entry>();
@@ -30,6 +30,7 @@ pub struct State {
     /// The first free block, if fewer are in use than taken. Its fill is the next.
     free: u32,
     finger: Finger,
+    tail: Tail,
 }
 
 /// It has no root while it is empty.
@@ -46,6 +47,16 @@ struct Finger {
     start: u32,
     data: u32,
     len: u32,
+}
+
+/// The room after the last chunk's bytes, into which appending writes without a walk down the tree.
+#[derive(Clone, Copy, Default)]
+struct Tail {
+    /// Where it starts in the pool, and its length.
+    data: u32,
+    room: u32,
+    /// How many bytes count in the tree's length, but not yet in its nodes.
+    unsettled: u32,
 }
 
 impl State {
@@ -111,10 +122,22 @@ impl<const CHUNK: usize, const FANOUT: usize> Chunks<'_, CHUNK, FANOUT> {
         blocks.saturating_mul(Self::STRIDE)
     }
 
+    /// Appends `bytes` if they fit where the last append ended, and tells whether they did.
+    #[inline(always)]
+    pub fn try_append(&mut self, bytes: &[u8]) -> bool {
+        let (Tail { data, room, unsettled }, len) = (self.state.tail, bytes.len() as u32);
+        if bytes.len() > room as usize {
+            return false;
+        }
+        self.state.tail = Tail { data: data + len, room: room - len, unsettled: unsettled + len };
+        self.state.tree.len += len;
+        self.pool[data as usize..][..bytes.len()].copy_from_slice(bytes);
+        true
+    }
+
     /// Puts `bytes` at `at`.
-    #[inline]
     pub fn insert(&mut self, mut at: usize, bytes: &[u8]) {
-        self.state.finger.len = 0;
+        self.begin_change();
         for piece in bytes.chunks(CHUNK) {
             if self.state.tree.len == 0 {
                 self.state.tree.root = self.take_block();
@@ -126,11 +149,17 @@ impl<const CHUNK: usize, const FANOUT: usize> Chunks<'_, CHUNK, FANOUT> {
             }
             at += piece.len();
         }
+        if at == self.state.len() && at > 0 {
+            let last = self.settle();
+            let (data, fill) = (Self::data(last), self.fill(last));
+            let room = CHUNK.min(self.pool.len() - data) - fill;
+            self.state.tail = Tail { data: (data + fill) as u32, room: room as u32, unsettled: 0 };
+        }
     }
 
     /// Removes the bytes in `range`.
     pub fn erase(&mut self, range: Range<usize>) {
-        self.state.finger.len = 0;
+        self.begin_change();
         let mut left = range.len();
         while left > 0 {
             let Tree { mut root, mut height, len } = self.state.tree;
@@ -153,68 +182,27 @@ impl<const CHUNK: usize, const FANOUT: usize> Chunks<'_, CHUNK, FANOUT> {
         *self.state = State::default();
     }
 
-    /// The least size of a *window*: the buffer through which a search slides over the chunks.
-    pub const fn window_for(pattern: usize) -> usize {
-        2 * if pattern < CHUNK { CHUNK } else { pattern }
-    }
-
-    /// Tells `found` the offset of each match from `at` on, until it returns `false`. The pattern is
-    /// not empty, and matches do not overlap.
-    pub fn search(
-        &mut self,
-        finder: &Finder<'_>,
-        mut at: usize,
-        window: &mut [u8],
-        found: &mut dyn FnMut(usize) -> bool,
-    ) {
-        let pattern = finder.needle().len();
-        while self.state.len() - at >= pattern {
-            let (bytes, mut done) = (self.read(at, window), 0);
-            while let Some(skipped) = finder.find(&bytes[done..]) {
-                if !found(at + done + skipped) {
-                    return;
-                }
-                done += skipped + pattern;
-            }
-            at += done.max(bytes.len() + 1 - pattern);
+    /// Gives up the finger and the tail.
+    #[inline]
+    fn begin_change(&mut self) {
+        if self.state.tail.unsettled > 0 {
+            self.settle();
         }
+        (self.state.finger, self.state.tail) = Default::default();
     }
 
-    /// The size of the pool in which a replacement that adds `growth` bytes is sure to fit.
-    pub fn room_to_replace(&self, growth: usize, window: usize) -> usize {
-        match self.state.tree.height as usize {
-            0 => self.room_to_insert(growth),
-            // The new tree is a window ahead, and both have nodes in part use on each level.
-            height => (self.room_to_insert(growth + window))
-                .saturating_add(4 * (height + 1) * Self::STRIDE),
-        }
-    }
-
-    /// Replaces each match. A new tree grows out of the blocks that the old one gives up.
-    pub fn replace(&mut self, finder: &Finder<'_>, with: &[u8], window: &mut [u8]) {
-        let (pattern, mut other) = (finder.needle().len(), Tree::default());
-        while self.state.len() > 0 {
-            let (bytes, mut done) = (self.read(0, window), 0);
-            // A match may begin in the last bytes of a window, which the next one reads again.
-            let is_last = bytes.len() == self.state.len();
-            let settled = if is_last { bytes.len() } else { bytes.len() + 1 - pattern };
-            self.erase(0..settled);
-            std::mem::swap(&mut self.state.tree, &mut other);
-            while let Some(skipped) = finder.find(&bytes[done..]) {
-                self.append(&bytes[done..done + skipped]);
-                self.append(with);
-                done += skipped + pattern;
-            }
-            self.append(&bytes[done.min(settled)..settled]);
-            std::mem::swap(&mut self.state.tree, &mut other);
-            self.erase(0..done.saturating_sub(settled));
-        }
-        self.state.tree = other;
-    }
-
+    /// Tells the last node of each level of what was appended, and gives the last chunk.
     #[inline(never)]
-    fn append(&mut self, bytes: &[u8]) {
-        self.insert(self.state.len(), bytes);
+    fn settle(&mut self) -> u32 {
+        let added = std::mem::take(&mut self.state.tail.unsettled);
+        let mut block = self.state.tree.root;
+        for _ in 0..self.state.tree.height {
+            let last = self.entries(block).last_mut().expect("no node is empty");
+            last[SIZE] += added;
+            block = last[BLOCK];
+        }
+        self.set_fill(block, self.fill(block) + added as usize);
+        block
     }
 
     /// Where the rest of the chunk at `at` lies in the pool.
@@ -229,6 +217,9 @@ impl<const CHUNK: usize, const FANOUT: usize> Chunks<'_, CHUNK, FANOUT> {
 
     #[inline(never)]
     fn move_finger(&mut self, at: usize) {
+        if self.state.tail.unsettled > 0 {
+            self.settle();
+        }
         let Tree { root: mut block, height, mut len } = self.state.tree;
         let mut within = at;
         for _ in 0..height {
