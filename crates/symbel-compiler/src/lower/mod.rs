@@ -170,7 +170,10 @@ impl<'p> Unit<'p> {
     /// Ends a function that was made from `source`, and turns its offsets into sites.
     fn locate(&mut self, code: Builder, source: hir::FuncId) -> Function {
         let source = &self.program[source];
-        let name = self.string(&source.name.text);
+        let name = match source.kind {
+            hir::FunctionKind::Closure(_) => self.string(&format!("fn in {}", source.name.text)),
+            _ => self.string(&source.name.text),
+        };
         let text = &self.program.files[source.file.0 as usize].text;
         let lines = self.lines[source.file.0 as usize].get_or_insert_with(|| LineIndex::new(text));
         code.finish(|offset| {

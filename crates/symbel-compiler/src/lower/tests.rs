@@ -84,8 +84,8 @@ fn the_same_source_gives_the_same_module() {
 fn a_small_suspended_job_takes_under_128_bytes() {
     let module = lower("task idle(int n) { while (n > 0) { n--; wait(1.0); } }");
     let bytes = |name| 8 + 8 * module.body(type_named(&module, name)).words;
-    let list_entry = 8;
-    assert!(bytes("job") + bytes("task idle") + list_entry < 128);
+    let queue_entry = 16;
+    assert!(bytes("job") + bytes("task idle") + queue_entry < 128);
 }
 
 #[test]
