@@ -108,13 +108,16 @@ mod chosen {
     with_convention!("C-unwind");
 }
 
-/// Keeps the compiler from turning the branch that leads here into a conditional move, which would
-/// make the next handler's address wait for the condition.
+/// Gives `N`, in a way that keeps the compiler from turning the branch that leads here into a
+/// computation, for which the address of the next handler would have to wait.
 #[inline(always)]
-pub fn keep_branch() {
+pub fn keep_branch<const N: u64>() -> u64 {
+    #[allow(unused_mut, reason = "only sibling calls need hiding it")]
+    let mut value = N;
     // SAFETY: there are no instructions.
     #[cfg(sibling_calls)]
     unsafe {
-        std::arch::asm!("", options(nomem, nostack, preserves_flags));
+        std::arch::asm!("/* {} {} */", const N, inout(reg) value, options(nomem, nostack, preserves_flags));
     }
+    value
 }

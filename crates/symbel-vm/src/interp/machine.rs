@@ -373,10 +373,10 @@ impl Machine {
         self.frame.plus(offset)
     }
 
-    /// Goes where the operand at `target` says, which counts from itself.
+    /// Goes where the operand at `target` says.
     #[inline(always)]
     pub fn jump(&mut self, target: Address) {
-        self.pc = target.plus(i64::from(target.read::<i32>()) as u64);
+        self.pc = Address::from_word(target.read());
     }
 
     /// The VM. The borrow must end before anything that may call back into the interpreter.

@@ -9,31 +9,29 @@
 
 use std::marker::PhantomData;
 
-/// A list of tags, packed from the highest bit down so that keys sort by their prefixes.
+/// A list of tags, with zeros after the last.
 #[derive(Clone, Copy, Debug)]
-pub struct Key {
-    pub bits: u128,
-    pub len: u32,
-}
+pub struct Key(pub [u8; 24]);
 
 impl Key {
-    /// The bits of one tag.
-    pub const TAG_BITS: u32 = 7;
-    /// The most tags in a key.
-    pub const CAPACITY: u32 = u128::BITS / Key::TAG_BITS;
-    /// The key without tags.
-    pub const EMPTY: Key = Key { bits: 0, len: 0 };
-
-    /// The key of one tag. Zero is left to mean that a key has ended.
+    /// The key of one tag.
     pub const fn of(tag: Tag) -> Key {
-        assert!((tag as u32 + 1) < 1 << Key::TAG_BITS);
-        Key { bits: (tag as u128 + 1) << (u128::BITS - Key::TAG_BITS), len: 1 }
+        let mut key = Key([0; _]);
+        key.0[0] = tag.code();
+        key
     }
 
-    /// This key followed by `next`.
-    pub const fn then(self, next: Key) -> Key {
-        assert!(self.len + next.len <= Key::CAPACITY);
-        Key { bits: self.bits | next.bits >> (self.len * Key::TAG_BITS), len: self.len + next.len }
+    /// This key followed by `next`. A row that is too long fails to compile here.
+    pub const fn then(mut self, next: Key) -> Key {
+        let (mut to, mut from) = (0, 0);
+        while self.0[to] != 0 {
+            to += 1;
+        }
+        while next.0[from] != 0 {
+            self.0[to + from] = next.0[from];
+            from += 1;
+        }
+        self
     }
 }
 
@@ -157,9 +155,9 @@ parts! {
     Burn;
     /// Fails.
     Unreachable;
-    /// Jumps always, unless `E` is zero, or if it is. (target)
+    /// Jumps always, unless `E` is zero, or if it is. (target: 64)
     Jump, If<E>, Unless<E>;
-    /// Jumps through a table. (last index, targets)
+    /// Jumps through a table. (last index, targets: 64)
     Switch<E>;
 
     /// A function. (callee: 64)
@@ -187,6 +185,11 @@ parts! {
 }
 
 impl Tag {
+    /// Its number in a key.
+    pub const fn code(self) -> u8 {
+        self as u8 + 1
+    }
+
     /// The operation that gives the same result from swapped operands.
     pub fn mirrored(self) -> Option<Tag> {
         use Tag::*;

@@ -31,7 +31,7 @@ rows! {
     A in [Member, Element], P in [Member, Element]
         => Store<Int, A, P>, Store<Float, A, P>, StoreRef<A, P>;
     => Store<Int, Cell<Slot, Imm>, Element>, Store<Int, Element, Cell<Slot, Imm>>;
-    A in [Global, Member, Element, Field<Acc>, Column<Slot>] => Set<Int, Unwrap<A>>;
+    A in [Global, Member, Element, Field<Acc>, Field<Element>, Column<Slot>] => Set<Int, Unwrap<A>>;
     A in [Member, Shared, Element] => Set<Int, Len<A>>;
     A in [Slot, Member], I in [Slot, Near] => Set<Int, StringByte<A, I>>;
     P in [Item<Member, Slot>, Item<Slot, Acc>, Item<Slot, Imm>], N in [N2, N3] => Unpack<P, N>;
@@ -46,8 +46,10 @@ rows! {
         => Set<Int, Add<A, B>>;
 
     // Two operations on integers.
-    I<2> in [Add, Mul, Shl, Shr, And], A in registers, O<2> in [Add, Mul, And, Or, Xor], B in [Slot, Imm]
-        => Set<Int, O<I<A, Imm>, B>>;
+    I<2> in [Mul, Shl, And], A in registers, O<2> in [Add, Or, Xor], B in [Slot, Imm] => Set<Int, O<I<A, Imm>, B>>;
+    I<2> in [Add, Shr], A in registers, O<2> in [Add, Mul, And], B in [Slot, Imm] => Set<Int, O<I<A, Imm>, B>>;
+    I in [Add<Slot, Imm>, Add<Slot, Slot>] => Set<Int, Shr<I, Imm>>;
+    O<2> in [Min, Max], A in [Near, Add<Slot, Slot>, Add<Acc, Slot>, Element], B in registers => Set<Int, O<A, B>>;
     I<2> in [Add, Sub, Mul, Xor], A in registers, O<2> in [Add, Mul, And], B in [Slot, Imm]
         => Set<Int, O<I<A, Slot>, B>>;
     I<2> in [Add, Sub, Mul] => Set<Int, Add<I<Slot, Slot>, Acc>>, Set<Int, Sub<I<Slot, Slot>, Slot>>;
@@ -74,6 +76,8 @@ rows! {
         => Set<Float, O<I<A, B>, C>>;
     O<2> in [FAdd, FSub, FMul], I<2> in [FAdd, FSub, FMul], B in [Slot, Imm] => Set<Float, O<Acc, I<Slot, B>>>;
     O<2> in [FSub, FDiv], I<2> in [FAdd, FMul], A in registers, B in [Slot, Imm] => Set<Float, O<B, I<A, Slot>>>;
+    A in [Slot, Acc, Member], B in [Slot, Imm] => Store<Float, FAdd<FMul<A, B>, Slot>, Member>;
+    => Set<Float, FAdd<FMul<Element, Element>, Slot>>, Set<Float, FAdd<FMul<Element, Acc>, Slot>>;
     O<2> in [FAdd, FSub], B in [Slot, Imm]
         => Set<Float, O<Member, FMul<Slot, B>>>, Set<Float, O<Slot, FMul<Member, B>>>,
            Set<Float, O<Member, FMul<Member, B>>>, Set<Float, O<FMul<Slot, Slot>, FMul<Slot, B>>>;
@@ -81,6 +85,7 @@ rows! {
         => Set<Float, FAdd<FMul<A, A>, FMul<Slot, Slot>>>, Set<Float, FMul<Sqrt<A>, A>>,
            Set<Float, Sqrt<FAdd<FMul<A, A>, FMul<Slot, Slot>>>>, Set<Float, Sqrt<FAdd<A, FMul<Slot, Slot>>>>,
            Set<Float, FAbs<FSub<A, Slot>>>, Set<Int, ToInt<Floor<A>>>;
+    O<2> in [FMul, FDiv], A in [Slot, Acc, Member] => Set<Int, ToInt<Floor<O<A, Imm>>>>;
     O<2> in [FAdd, FMul, FDiv], A in registers, B in [Slot, Imm]
         => Set<Float, O<ToFloat<A>, B>>, Set<Int, ToInt<O<A, B>>>;
     O<2> in float_orders => Set<Float, Select<O<Slot, Slot>, Slot, Slot>>;
@@ -123,11 +128,13 @@ rows! {
     B<1> in senses, A in [Member, Field<Acc>, Global, Element, Cell<Slot, Acc>, Cell<Member, Slot>] => B<A>;
     B<1> in senses, O<2> in float_orders, A in [Slot, Acc, Member, VLane<Slot>], C in [Slot, Imm] => B<O<A, C>>;
     B<1> in senses, O<2> in float_orders => B<O<VLane<Item<Slot, Slot>>, Imm>>, B<O<VLane<Member>, Imm>>;
+    B<1> in senses, O<2> in [FLt, FLe], A in registers, C in [Slot, Imm]
+        => B<O<FAdd<FMul<A, A>, FMul<Slot, Slot>>, C>>;
     O<2> in [FEq, FNe], A in registers, C in [Slot, Imm] => If<O<A, C>>;
-    A in [Member, Field<Acc>, Element, Item<Slot, Slot>, Near, Add<Acc, Imm>] => Switch<A>;
+    A in [Member, Element] => Switch<A>;
 
     // Results.
-    A in [Member, Near, Add<Acc, Imm>, Add<Slot, Slot>, Add<Acc, Slot>, Lt<Slot, Slot>, Lt<Acc, Slot>, Gt<Acc, Imm>, Gt<Slot, Imm>]
+    A in [Member, Element, Cell<Slot, Acc>, Eq<Acc, Imm>, Near, Add<Acc, Imm>, Add<Slot, Slot>, Add<Acc, Slot>, Lt<Slot, Slot>, Lt<Acc, Slot>, Gt<Acc, Imm>, Gt<Slot, Imm>]
         => Return<Int, A>;
     O<2> in [FAdd, FMul], A in registers => Return<Float, O<A, Slot>>;
 }

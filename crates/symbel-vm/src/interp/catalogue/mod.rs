@@ -64,8 +64,7 @@ mod sequences;
 /// One handler.
 #[derive(Clone, Copy)]
 pub struct Row {
-    /// The bits of its key, in halves to spare the padding.
-    key: [u64; 2],
+    key: Key,
     handler: Handler,
 }
 
@@ -73,11 +72,7 @@ impl Row {
     const FILLER: Row = Row::of::<super::shape::Unreachable>();
 
     const fn of<S: Statement>() -> Row {
-        Row { key: [(S::KEY.bits >> 64) as u64, S::KEY.bits as u64], handler: handler::<S>() }
-    }
-
-    fn key(&self) -> u128 {
-        u128::from(self.key[0]) << 64 | u128::from(self.key[1])
+        Row { key: S::KEY, handler: handler::<S>() }
     }
 }
 
@@ -96,37 +91,43 @@ impl<const N: usize> Rows<N> {
     }
 }
 
-static SORTED: LazyLock<Vec<Row>> = LazyLock::new(|| {
-    let mut rows = [&plain::ROWS[..], &fused::ROWS, &sequences::ROWS].concat();
-    rows.sort_unstable_by_key(Row::key);
+static SORTED: LazyLock<Vec<&Row>> = LazyLock::new(|| {
+    let mut rows: Vec<&Row> =
+        plain::ROWS.iter().chain(&fused::ROWS).chain(&sequences::ROWS).collect();
+    // By words, which is the same order as by bytes, and quicker.
+    rows.sort_unstable_by_key(|row| bytemuck::cast::<_, [u64; 3]>(row.key.0).map(u64::from_be));
     rows
 });
 
-/// The rows that start with some tags. There is at least one.
+/// The rows that start with the same few tags. There is at least one.
 #[derive(Clone, Copy)]
 pub struct Prefix {
-    key: Key,
-    rows: &'static [Row],
+    tags: usize,
+    rows: &'static [&'static Row],
 }
 
 impl Prefix {
     /// Every row.
     pub fn all() -> Prefix {
-        Prefix { key: Key::EMPTY, rows: &SORTED }
+        Prefix { tags: 0, rows: &SORTED }
     }
 
     /// Those that go on with `tag`, if any do.
     pub fn then(self, tag: Tag) -> Option<Prefix> {
-        let key = (self.key.len < Key::CAPACITY).then(|| self.key.then(Key::of(tag)))?;
-        let last = key.bits | u128::MAX >> (key.len * Key::TAG_BITS);
-        let rows = &self.rows[self.rows.partition_point(|row| row.key() < key.bits)..];
-        (rows.first()?.key() <= last)
-            .then(|| Prefix { key, rows: &rows[..rows.partition_point(|row| row.key() <= last)] })
+        let rows = &self.rows[self.rows.partition_point(|row| self.next(row) < tag.code())..];
+        (self.next(rows.first()?) == tag.code()).then(|| Prefix {
+            tags: self.tags + 1,
+            rows: &rows[..rows.partition_point(|row| self.next(row) == tag.code())],
+        })
     }
 
     /// The handler that has just these tags.
     pub fn handler(self) -> Option<Handler> {
-        self.rows.first().filter(|row| row.key() == self.key.bits).map(|row| row.handler)
+        self.rows.first().filter(|row| self.next(row) == 0).map(|row| row.handler)
+    }
+
+    fn next(self, row: &Row) -> u8 {
+        row.key.0.get(self.tags).copied().unwrap_or(0)
     }
 }
 

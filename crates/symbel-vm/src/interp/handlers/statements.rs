@@ -93,7 +93,7 @@ statements! {
     }
     Switch<E: Expr<Int>> {
         let index = (E::eval(m)? as u64).min(m.operand().into());
-        m.jump(m.pc.plus(4 * index));
+        m.jump(m.pc.plus(8 * predicted(index)));
         Ok(Flow::Jumped)
     }
 }
@@ -122,11 +122,26 @@ fn pack<P: Place, S: Count, C: Count>(m: &mut Machine) -> Outcome<Address> {
 
 #[inline(always)]
 fn branch(m: &mut Machine, taken: bool) -> Outcome<Flow> {
-    let target = m.take(4);
+    let target = m.take(8);
     if taken {
-        keep_branch();
+        keep_branch::<0>();
         m.jump(target);
         return Ok(Flow::Jumped);
     }
     Ok(Flow::Next)
+}
+
+/// `index` itself, but as a constant in a branch of its own. The processor then guesses it, and runs
+/// ahead without waiting for the loads that it comes from.
+#[inline(always)]
+fn predicted(index: u64) -> u64 {
+    macro_rules! branches {
+        ($($case:literal)*) => {
+            match index {
+                $($case => keep_branch::<$case>(),)*
+                _ => index,
+            }
+        };
+    }
+    branches!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23)
 }

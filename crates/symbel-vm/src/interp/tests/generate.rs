@@ -169,7 +169,17 @@ impl Writer {
         let rounds = self.compute(Kind::Int, Op::Move, &[Operand::Int(3)]);
         self.end_block(Exit::Jump(BlockId(1)));
         let last = 2 + self.below(7);
+        let mut tested = None;
         for block in 1..last {
+            // Only where no other block leads here, since the tested register may be a temporary.
+            let ways = self
+                .function
+                .blocks
+                .iter()
+                .filter(|from| from.exit.targets().contains(&BlockId::new(block)));
+            if let (1, Some(maybe)) = (ways.count(), tested.take()) {
+                self.compute(OBJECT, Op::Unwrap, &[maybe]);
+            }
             (0..self.below(4)).for_each(|_| self.statement());
             let [a, b, c] =
                 [(); 3].map(|()| BlockId::new(block + 1 + self.below((last - block).min(3))));
@@ -180,7 +190,16 @@ impl Writer {
                     self.emit(Op::Burn { units: 1 }, &[], &[]);
                     self.emit(Op::Sub, &[rounds.reg().unwrap()], &[rounds, Operand::Int(1)]);
                     let again = self.compute(Kind::Int, Op::Lt, &[Operand::Int(0), rounds]);
-                    Exit::Branch(again, [BlockId::new(1 + self.below(block)), a])
+                    Exit::Branch(again, [BlockId(1), a])
+                }
+                3 => {
+                    tested = Some(self.operand(Kind::Nullable(NODE)))
+                        .filter(|value| value.reg().is_some());
+                    let args = [tested.unwrap_or(Operand::Null), Operand::Null];
+                    Exit::Branch(
+                        self.compute(Kind::Int, Op::Same, &args),
+                        [a, BlockId::new(block + 1)],
+                    )
                 }
                 _ => Exit::Branch(self.condition(), [a, b]),
             };

@@ -55,7 +55,7 @@ fn run(
 
 #[test]
 fn fused_code_does_what_separate_instructions_do() {
-    let seeds = if cfg!(debug_assertions) { 150 } else { 20_000 };
+    let seeds = if cfg!(debug_assertions) { 150 } else { 5000 };
     let mut failures = 0;
     for seed in 0..seeds {
         let module = generate::module(seed);

@@ -152,6 +152,7 @@ impl<'a> Describer<'a> {
         match instr.op {
             Op::Burn { .. } if self.mode == Mode::Unmetered => {}
             Op::Burn { units } => _ = self.stopping_statement(Tag::Burn, &[], &[Word::Bits(units)]),
+            Op::Unwrap if self.registers.holder(instr.results[0]) != instr.results[0] => {}
             Op::Require { fault } => {
                 let condition = self.operand(args[0]);
                 self.stopping_statement(Tag::Require, &[condition], &[Word::Bits(fault.into())]);
@@ -356,7 +357,7 @@ impl<'a> Describer<'a> {
     /// The leaf for `operand`, which stays one.
     pub fn leaf(&mut self, operand: Operand) -> NodeId {
         if let Operand::Reg(reg) = operand {
-            return self.forest.slot(reg);
+            return self.forest.slot(self.registers.holder(reg));
         }
         let words = Word::wide(self.bits(operand));
         self.forest.constant(operand.constant_kind().map_or(Tag::Int, class_of), &words)

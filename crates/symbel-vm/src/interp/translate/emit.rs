@@ -7,10 +7,11 @@ use symbel_bytecode::{Function, Reg};
 use super::order::Lines;
 use super::registers::Registers;
 use super::search::{Goal, Searcher, Step};
-use super::tree::{Forest, Node, Role, Word};
+use super::tree::{Forest, Node, Role, Word, halves};
 use crate::interp::code::{Body, Point};
 use crate::interp::dispatch::{Handler, handler};
 use crate::interp::driver::words;
+use crate::interp::machine::Address;
 use crate::interp::shape::{Leave, Tag};
 
 /// The registers that the integer, float and vector accumulators hold.
@@ -38,12 +39,14 @@ pub fn body(forest: &Forest, registers: &Registers, function: &Function, lines: 
         }
         index += choice.count;
     }
-    for &word in &writer.jumps {
-        let target = placed[lines.starts[writer.words[word] as usize] as usize];
-        writer.words[word] = target.wrapping_sub(word as u32).wrapping_mul(4);
+    let mut code: Box<[u32]> = writer.words.into();
+    for jump in writer.jumps {
+        let target = placed[lines.starts[code[jump] as usize] as usize];
+        let address = Address::of(code.as_ptr()).plus(4 * u64::from(target));
+        code[jump..jump + 2].copy_from_slice(&halves(address.word() as u64));
     }
     Body {
-        words: writer.words.into(),
+        words: code,
         exit,
         entry,
         // Native code that takes a call over writes its results to the frame.
@@ -214,7 +217,8 @@ impl Writer<'_> {
             Word::Outgoing(word) => self.registers.outgoing_offset(word),
             Word::Target(block) => {
                 self.jumps.push(self.words.len());
-                block.0
+                self.words.push(block.0);
+                0
             }
         };
         self.words.push(bits);

@@ -80,8 +80,13 @@ impl<'a> Liner<'a> {
             Exit::Branch(_, targets) => {
                 let [yes, no] = targets.map(|target| self.forwarded[target.index()]);
                 let test = self.lines.statements.pop().expect("the exit is a statement");
-                // Where neither follows, the earlier is likely the rest of a loop.
-                let negate = Some(yes) == next || Some(no) != next && no < yes;
+                // Where neither follows, one jump is saved on the way to the likelier: the closest
+                // block above, which is in the innermost loop, or else the closest below.
+                let distance = |target: BlockId| match next {
+                    Some(next) if target > next => (true, target.0),
+                    _ => (false, !target.0),
+                };
+                let negate = Some(yes) == next || Some(no) != next && distance(no) < distance(yes);
                 let (taken, other) = if negate { (no, yes) } else { (yes, no) };
                 let branch = self.branch(test, negate, taken);
                 self.lines.statements.push(branch);

@@ -4,7 +4,7 @@
 //! before it is read, so it is dead wherever a block ends, and can share its slot.
 
 use symbel_bytecode::analysis::Cfg;
-use symbel_bytecode::{BlockId, Function, Reg};
+use symbel_bytecode::{BlockId, Exit, Function, Op, Operand, Reg};
 
 use super::tree::{Forest, NodeId, class_of};
 use crate::interp::machine::Link;
@@ -19,6 +19,8 @@ pub enum Home {
     Own(u32),
     /// Among the arguments of the next call.
     Outgoing(u32),
+    /// With another register, which holds the same value for as long as this one is live.
+    With(Reg),
 }
 
 /// What is known of one register.
@@ -31,13 +33,23 @@ pub struct Register {
     local: bool,
     /// How often it is read or written.
     mentions: u32,
+    /// How often it is written, a parameter's first value included.
+    writes: u32,
     /// The last statement of its block that names it, if it is local.
     last_statement: u32,
 }
 
 impl Register {
     fn new(class: Tag, home: Home) -> Register {
-        Register { class, home, crosses_blocks: false, local: true, mentions: 0, last_statement: 0 }
+        Register {
+            class,
+            home,
+            crosses_blocks: false,
+            local: true,
+            mentions: 0,
+            writes: 0,
+            last_statement: 0,
+        }
     }
 
     /// Whether it is written once and read once, in one block.
@@ -72,6 +84,7 @@ impl Registers {
                 let register = &mut this.all[reg.index()];
                 let before = seen_in[reg.index()].replace(id);
                 register.mentions += 1;
+                register.writes += u32::from(!reads);
                 register.crosses_blocks |= reads && before != Some(id);
                 register.local &=
                     !register.crosses_blocks && before.is_none_or(|other| other == id);
@@ -85,9 +98,33 @@ impl Registers {
         }
         for param in (0..function.params).map(Reg) {
             this.all[param.index()].local = false;
+            this.all[param.index()].writes += 1;
             this.give_slot(param);
         }
+        cfg.order().iter().for_each(|&block| this.skip_proved_unwraps(function, cfg, block));
         this
+    }
+
+    /// Lets the result of an `Unwrap` that is right behind a test for null lie with its operand.
+    ///
+    /// If both are written just once, no path sets the operand while the result is live: it would
+    /// reach a read of the result without a write.
+    fn skip_proved_unwraps(&mut self, function: &Function, cfg: &Cfg, block: BlockId) {
+        let Some(tested) = proved_not_null(function, cfg, block) else { return };
+        for instr in &function.blocks[block.index()].instrs {
+            if let (Op::Unwrap, &[result]) = (instr.op, &instr.results[..])
+                && instr.args[0] == tested.into()
+                && [tested, result].iter().all(|reg| self.all[reg.index()].writes == 1)
+            {
+                self.all[result.index()].home = Home::With(self.holder(tested));
+                self.all[result.index()].local = false;
+            }
+        }
+    }
+
+    /// The register that stands for `reg` in the trees.
+    pub fn holder(&self, reg: Reg) -> Reg {
+        if let Home::With(other) = self.all[reg.index()].home { other } else { reg }
     }
 
     /// Adds a local register.
@@ -144,7 +181,25 @@ impl Registers {
         match self.all[reg.index()].home {
             Home::None => 0,
             Home::Own(word) => 8 * word,
+            Home::With(other) => self.offset(other),
             Home::Outgoing(word) => self.outgoing_offset(word),
         }
+    }
+}
+
+/// The register that the only way into `block` has just found not to be null.
+fn proved_not_null(function: &Function, cfg: &Cfg, block: BlockId) -> Option<Reg> {
+    let &[before] = cfg.predecessors(block) else { return None };
+    let before = &function.blocks[before.index()];
+    let Exit::Branch(Operand::Reg(condition), [if_null, _]) = before.exit else { return None };
+    let test =
+        before.instrs.last().filter(|test| test.op == Op::Same && test.results[0] == condition)?;
+    match test.args[..] {
+        [Operand::Reg(reg), Operand::Null] | [Operand::Null, Operand::Reg(reg)]
+            if if_null != block =>
+        {
+            Some(reg)
+        }
+        _ => None,
     }
 }

@@ -249,6 +249,7 @@ impl Describer<'_> {
     }
 
     fn words_of(&self, reg: Reg) -> impl Iterator<Item = Word> + use<> {
+        let reg = self.registers.holder(reg);
         (0..self.function.registers[reg.index()].words() as u8)
             .map(move |word| Word::Slot(reg, word))
     }

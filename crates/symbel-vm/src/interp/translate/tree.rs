@@ -44,7 +44,7 @@ pub enum Word {
     Slot(Reg, u8),
     /// The offset in the frame of this word of a call's arguments.
     Outgoing(u32),
-    /// The way from this word to a block.
+    /// The address of a block, which takes two words.
     Target(BlockId),
 }
 
@@ -54,14 +54,18 @@ impl Word {
 
     /// An operand of 64 bits.
     pub fn wide(bits: u64) -> [Word; 2] {
-        let [a, b, c, d, rest @ ..] = bits.to_ne_bytes();
-        [[a, b, c, d], rest].map(|half| Word::Bits(u32::from_ne_bytes(half)))
+        halves(bits).map(Word::Bits)
     }
 
     /// An operand that points into the program.
     pub fn address<T>(pointer: *const T) -> [Word; 2] {
         Word::wide(pointer.expose_provenance() as u64)
     }
+}
+
+/// The two words that are read as `bits`.
+pub fn halves(bits: u64) -> [u32; 2] {
+    bytemuck::cast(bits)
 }
 
 impl Node {
