@@ -150,6 +150,11 @@ pub struct Name {
     pub was: Vec<String>,
 }
 
+impl Name {
+    /// The origin of a symbol that the host declares.
+    pub const HOST_ORIGIN: &str = "$host";
+}
+
 impl From<&str> for Name {
     fn from(text: &str) -> Self {
         Name { text: text.to_owned(), ..Name::default() }

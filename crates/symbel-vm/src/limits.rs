@@ -24,7 +24,7 @@ pub enum Fuel {
     Total(u64),
 }
 
-/// What a VM may spend. By default only the depth is limited.
+/// What a VM may spend. The default is 256 MiB, 100,000 nested calls and unlimited fuel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
     /// The fuel of calls.
@@ -40,7 +40,7 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Limits {
-        Limits { fuel: Fuel::Unlimited, turn_fuel: None, memory: None, depth: 100_000 }
+        Limits { fuel: Fuel::Unlimited, turn_fuel: None, memory: Some(256 << 20), depth: 100_000 }
     }
 }
 

@@ -15,6 +15,8 @@ pub enum Error {
         /// What is wrong with it.
         message: String,
     },
+    /// The program lacks something that the host asked for, or has it with other types.
+    Mismatch(String),
 }
 
 impl Error {
@@ -23,12 +25,13 @@ impl Error {
     }
 
     /// The report for a person, with or without a terminal's colour codes.
+    #[cfg_attr(not(feature = "compiler"), allow(unused_variables))]
     pub fn render(&self, colour: bool) -> String {
-        let _ = colour;
         match self {
             #[cfg(feature = "compiler")]
             Error::Compile(diagnostics) => diagnostics.render(colour),
             Error::Load { path, message } => format!("error: {path}: {message}"),
+            Error::Mismatch(message) => format!("error: {message}"),
         }
     }
 }

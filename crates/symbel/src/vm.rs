@@ -1,64 +1,175 @@
 //! One running instance of a program.
 
-use symbel_bytecode::{FuncId, Test, entry};
+use symbel_bytecode::{FuncId, GlobalId, Module, Test, Type, TypeId, entry};
 
-use crate::{Environment, Error, InterruptHandle, Limits, Loader, Program, RuntimeError, Stress};
+use crate::api::check_value;
+use crate::function::find_type;
+use crate::hooks::Hooks;
+use crate::value::{WriteArgs, members, with_slots};
+use crate::{
+    Environment, Error, FromScript, Function, InterruptHandle, Limits, Loader, Member, Outcome,
+    Program, RuntimeError, Scope, ScriptSet, Stress, ToScript, Transition, Value,
+};
 
 /// The globals, heap and jobs of one instance of a program, in a host whose state is an `S`.
+///
+/// It holds none of that state: each call borrows it. Its script reaches no file, clock or input unless
+/// an [`Environment`] grants it, and it has the default [`Limits`].
 pub struct Vm<S = ()> {
     inner: symbel_vm::Vm<S>,
-    tick: Option<FuncId>,
-    job_count: Option<FuncId>,
+    program: Program<S>,
+    initialised: bool,
 }
 
-impl<S> Vm<S> {
+impl<S: 'static> Vm<S> {
     /// Loads a file with the defaults of [`Loader`], and makes a VM for it.
     pub fn load(path: &str) -> Result<Vm<S>, Error> {
         Ok(Vm::new(&Loader::new().load(path)?))
     }
 
-    /// A VM that has not started yet.
+    /// A VM in which nothing has run yet.
     pub fn new(program: &Program<S>) -> Vm<S> {
-        let find = |name| program.bytecode().export(name).map(|export| export.function);
-        Vm {
-            inner: symbel_vm::Vm::new(&program.linked),
-            tick: find(entry::TICK),
-            job_count: find(entry::JOB_COUNT),
+        let mut inner = symbel_vm::Vm::new(&program.linked);
+        inner.set_environment(Box::new(Hooks::default()));
+        Vm { inner, program: program.clone(), initialised: false }
+    }
+
+    /// Its program, from which more VMs can be made.
+    pub fn program(&self) -> &Program<S> {
+        &self.program
+    }
+
+    /// Lends it the host's state, to work with its [objects](crate::Object) and [symbols](Member).
+    ///
+    /// Like everything else that takes the state, this first initialises the globals if they are not yet.
+    #[inline(always)]
+    pub fn scope<'a>(&'a mut self, state: &'a mut S) -> Outcome<Scope<'a, S>> {
+        if !self.initialised {
+            self.initialise(state)?;
         }
+        Ok(self.inner.scope(state))
     }
 
-    /// Initialises the globals, then calls `main` if there is one, or spawns it if it is a task.
-    pub fn start(&mut self, state: &mut S) -> Result<(), RuntimeError> {
-        let main = self.inner.program().module().export(entry::MAIN).map(|export| export.function);
-        self.inner.scope(state).initialise()?;
-        main.map_or(Ok(()), |main| self.inner.call(state, main, &mut []))
+    #[cold]
+    fn initialise(&mut self, state: &mut S) -> Outcome {
+        self.inner.scope(state).initialise().map(|()| self.initialised = true)
     }
 
-    /// Initialises the globals, then runs one of the program's `test` blocks.
-    pub fn run_test(&mut self, state: &mut S, test: &Test) -> Result<(), RuntimeError> {
-        self.inner.scope(state).initialise()?;
-        self.inner.call(state, test.function, &mut [])
+    fn call_entry(
+        &mut self,
+        state: &mut S,
+        function: Option<FuncId>,
+        slots: &mut [u64],
+    ) -> Outcome {
+        let mut scope = self.scope(state)?;
+        function.map_or(Ok(()), |function| scope.call(function, slots))
+    }
+
+    /// Calls `main` if there is one, or spawns it if it is a task.
+    pub fn start(&mut self, state: &mut S) -> Outcome {
+        let main = self.program.bytecode().export(entry::MAIN).map(|export| export.function);
+        self.call_entry(state, main, &mut [])
+    }
+
+    /// Runs one of the program's `test` blocks.
+    pub fn run_test(&mut self, state: &mut S, test: &Test) -> Outcome {
+        self.call_entry(state, Some(test.function), &mut [])
     }
 
     /// Advances time by `dt` seconds and runs each job that is due.
     ///
-    /// Gives the errors of the jobs that failed, and last the one that ended the tick early, if any did.
+    /// Gives the errors of the jobs that failed, and last the one that ended the tick early, such as an
+    /// [`exit`](crate::ErrorKind::Exit), if any did.
+    #[must_use = "these are the errors of the jobs"]
     pub fn tick(&mut self, state: &mut S, dt: f64) -> Vec<RuntimeError> {
-        let outcome =
-            self.tick.map_or(Ok(()), |tick| self.inner.call(state, tick, &mut [dt.to_bits()]));
+        let outcome = self.call_entry(state, self.program.tick, &mut [dt.to_bits()]);
         let mut errors = self.inner.take_job_failures();
         errors.extend(outcome.err());
         errors
     }
 
     /// How many jobs have not ended.
-    pub fn job_count(&mut self, state: &mut S) -> Result<usize, RuntimeError> {
+    pub fn job_count(&mut self, state: &mut S) -> Outcome<usize> {
         let mut slots = [0];
-        self.job_count.map_or(Ok(()), |function| self.inner.call(state, function, &mut slots))?;
-        Ok(slots[0] as usize)
+        self.call_entry(state, self.program.job_count, &mut slots).map(|()| slots[0] as usize)
     }
 
-    /// Connects the script's output, input and reports.
+    /// Finds a function and checks that it takes the tuple `A` and gives `R`.
+    ///
+    /// `name` is a top-level function, or `Type.method` for a method of an interface or a set, whose
+    /// first argument is an [`Object`](crate::Object) or a [`Member`].
+    pub fn function<A: WriteArgs, R: FromScript>(
+        &self,
+        name: &str,
+    ) -> Result<Function<A, R>, Error> {
+        Function::new(self.inner.program(), name)
+    }
+
+    /// Reads a global.
+    pub fn global<T: FromScript>(&mut self, state: &mut S, name: &str) -> Outcome<T> {
+        let (global, ty, words) = self.find_global::<T>(name)?;
+        let scope = &mut self.scope(state)?;
+        with_slots(words, |slots| {
+            scope.global(global, 0, slots).and_then(|()| T::read(scope, ty, slots))
+        })
+    }
+
+    /// Writes a global variable.
+    pub fn set_global<T: ToScript>(&mut self, state: &mut S, name: &str, value: T) -> Outcome {
+        let (global, ty, words) = self.find_global::<T>(name)?;
+        let scope = &mut self.scope(state)?;
+        with_slots(words, |slots| {
+            value.write(scope, ty, slots).and_then(|()| scope.set_global(global, 0, slots))
+        })
+    }
+
+    /// Of several with one name it takes the last in program order, which is the entry file's.
+    fn find_global<T: Value>(&self, name: &str) -> Outcome<(GlobalId, TypeId, usize)> {
+        let module = self.program.bytecode();
+        let index = module.globals.iter().rposition(|global| {
+            global.name.text == name && global.set.is_none() && !global.internal
+        });
+        let index = index
+            .ok_or_else(|| RuntimeError::new(format!("the program has no global `{name}`")))?;
+        let ty = module.globals[index].ty;
+        check_value::<T>(module, ty, name)?;
+        Ok((GlobalId::new(index), ty, module.layouts().value(ty).words as usize))
+    }
+
+    /// Every symbol of a set of the host: its own in name order, then those that scripts have added.
+    pub fn symbols<T: ScriptSet>(&self) -> Vec<Member<T>> {
+        let module = self.program.bytecode();
+        find_set(module, T::SCRIPT_NAME).map_or_else(Vec::new, |ty| members(module, ty).collect())
+    }
+
+    /// Every symbol of a set that a script declares.
+    pub fn symbols_of(&self, set: &str) -> Result<Vec<Member>, Error> {
+        let module = self.program.bytecode();
+        let ty = find_set(module, set)
+            .ok_or_else(|| Error::Mismatch(format!("the program has no set `{set}`")))?;
+        Ok(members(module, ty).collect())
+    }
+
+    /// Sends the script's output to `hook` and not to standard output.
+    ///
+    /// This and [`on_transition`](Self::on_transition) replace an [environment](Self::set_environment).
+    pub fn on_output(&mut self, hook: impl FnMut(&str) + Send + 'static) {
+        self.hooks().output = Some(Box::new(hook));
+    }
+
+    /// Tells `hook` of each change of a job's state.
+    pub fn on_transition(&mut self, hook: impl FnMut(Transition<'_>) + Send + 'static) {
+        self.hooks().transition = Some(Box::new(hook));
+    }
+
+    fn hooks(&mut self) -> &mut Hooks {
+        if self.environment::<Hooks>().is_none() {
+            self.set_environment(Hooks::default());
+        }
+        self.environment().expect("it was just set")
+    }
+
+    /// Takes over the script's output and reports, and grants it input, files or the clock.
     pub fn set_environment(&mut self, environment: impl Environment) {
         self.inner.set_environment(Box::new(environment));
     }
@@ -66,6 +177,11 @@ impl<S> Vm<S> {
     /// Its environment, if that is an `E`.
     pub fn environment<E: Environment>(&mut self) -> Option<&mut E> {
         self.inner.environment()
+    }
+
+    /// Its limits.
+    pub fn limits(&self) -> Limits {
+        self.inner.limits()
     }
 
     /// Replaces its limits.
@@ -83,6 +199,23 @@ impl<S> Vm<S> {
         self.inner.fuel_spent()
     }
 
+    /// The bytes that count towards its memory cap, garbage included.
+    pub fn memory_used(&self) -> usize {
+        self.inner.memory_used()
+    }
+
+    /// Frees all that is unreachable now, and drops the host's values among it.
+    pub fn collect(&mut self) {
+        self.inner.collect();
+    }
+
+    /// Does the collector's work ahead of time for at most about `duration`, such as the rest of a frame.
+    /// Tells whether work is left.
+    #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
+    pub fn collect_for(&mut self, duration: std::time::Duration) -> bool {
+        self.inner.collect_for(duration)
+    }
+
     /// Starts the random sequence over, as a script's `seed(n)` does.
     pub fn seed(&mut self, n: i64) {
         self.inner.seed(n);
@@ -92,4 +225,8 @@ impl<S> Vm<S> {
     pub fn set_stress(&mut self, stress: Stress) {
         self.inner.set_stress(stress);
     }
+}
+
+fn find_set(module: &Module, name: &str) -> Option<TypeId> {
+    find_type(module, name).filter(|ty| matches!(module.types[ty.index()], Type::Set(_)))
 }

@@ -8,12 +8,14 @@ use symbel_compiler::{Diagnostics, Options, hir};
 use super::{Loader, has_extension};
 use crate::{Error, Sources};
 
-impl<S> Loader<S> {
+impl<S: 'static> Loader<S> {
     pub(super) fn compile(&self, path: &str) -> Result<Verified, Error> {
         let (module, worth_optimising) = if has_extension(path, "dasm") {
             self.assemble(path)?
         } else {
+            self.api.check().map_err(|problem| Error::load(path, problem))?;
             let options = Options {
+                declarations: (!self.api.is_empty()).then(|| self.api.declarations()),
                 tests: self.tests,
                 require_main: self.require_main,
                 ..Options::default()

@@ -3,13 +3,12 @@
 #[cfg(feature = "compiler")]
 mod compile;
 
-use std::marker::PhantomData;
 use std::sync::Arc;
 
-use symbel_bytecode::{Verified, file, verify};
+use symbel_bytecode::{FuncId, Verified, entry, file, verify};
 use symbel_vm::Linked;
 
-use crate::{Disk, Engine, Error, Sources};
+use crate::{Api, Disk, Engine, Error, Sources};
 
 /// Loads programs for a host whose state is an `S`.
 pub struct Loader<S = ()> {
@@ -19,10 +18,10 @@ pub struct Loader<S = ()> {
     tests: bool,
     require_main: bool,
     perf_map: bool,
-    state: PhantomData<fn(&mut S)>,
+    api: Api<S>,
 }
 
-impl<S> Default for Loader<S> {
+impl<S: 'static> Default for Loader<S> {
     fn default() -> Self {
         Loader {
             sources: Arc::new(Disk),
@@ -31,12 +30,12 @@ impl<S> Default for Loader<S> {
             tests: false,
             require_main: false,
             perf_map: false,
-            state: PhantomData,
+            api: Api::gather(),
         }
     }
 }
 
-impl<S> Loader<S> {
+impl<S: 'static> Loader<S> {
     /// A loader that reads the file system, optimises, and runs native code.
     pub fn new() -> Self {
         Self::default()
@@ -45,6 +44,17 @@ impl<S> Loader<S> {
     /// Reads files from `sources`.
     pub fn sources(self, sources: impl Sources + 'static) -> Self {
         Loader { sources: Arc::new(sources), ..self }
+    }
+
+    /// Lets `add` extend what `#[symbel::api]` has declared.
+    pub fn with_api(mut self, add: impl FnOnce(&mut Api<S>)) -> Self {
+        add(&mut self.api);
+        self
+    }
+
+    /// What the host offers to scripts.
+    pub fn api(&self) -> &Api<S> {
+        &self.api
     }
 
     /// Chooses the engine.
@@ -91,8 +101,9 @@ impl<S> Loader<S> {
     /// Binds bytecode to the engine and the host. Errors name it `path`.
     pub fn link(&self, path: &str, module: Verified) -> Result<Program<S>, Error> {
         symbel_vm::Program::new(module, self.engine.create(self.perf_map))
-            .and_then(|program| Linked::new(program, |_, _| None))
-            .map(|linked| Program { linked })
+            .map_err(|error| error.to_string())
+            .and_then(|program| self.api.link(program))
+            .map(Program::new)
             .map_err(|error| Error::load(path, error))
     }
 }
@@ -107,15 +118,22 @@ fn has_extension(path: &str, extension: &str) -> bool {
 /// A loaded program. Clones and VMs share its bytecode and machine code, on any thread.
 pub struct Program<S = ()> {
     pub(crate) linked: Linked<S>,
+    pub(crate) tick: Option<FuncId>,
+    pub(crate) job_count: Option<FuncId>,
 }
 
 impl<S> Clone for Program<S> {
     fn clone(&self) -> Self {
-        Program { linked: self.linked.clone() }
+        Program { linked: self.linked.clone(), ..*self }
     }
 }
 
 impl<S> Program<S> {
+    fn new(linked: Linked<S>) -> Program<S> {
+        let find = |name| linked.program().module().export(name).map(|export| export.function);
+        Program { tick: find(entry::TICK), job_count: find(entry::JOB_COUNT), linked }
+    }
+
     /// Its bytecode.
     pub fn bytecode(&self) -> &Verified {
         self.linked.program().module()

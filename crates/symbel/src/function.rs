@@ -1,0 +1,155 @@
+//! Functions of a script that the host calls.
+
+use std::marker::PhantomData;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+use symbel_bytecode::{FuncId, Module, TableId, Type, TypeId};
+use symbel_vm::Program;
+
+use crate::api::{Signature, Types, check_signature};
+use crate::value::{WriteArgs, with_slots};
+use crate::{Error, FromScript, Outcome, RuntimeError, Scope, Vm};
+
+/// A function of a script, with the arguments `A` (a tuple) and the result `R`.
+///
+/// It works in every VM of the program that it was found in. In another program, as after a reload, it
+/// finds and checks the function of its name again.
+pub struct Function<A = (), R = ()> {
+    name: String,
+    first: Found,
+    latest: Mutex<Option<Arc<Found>>>,
+    signature: PhantomData<fn(A) -> R>,
+}
+
+/// The function in one program.
+struct Found {
+    /// Weak, so that a reload frees the old code, while no other program can take its address.
+    program: Weak<Program>,
+    target: Target,
+    signature: Signature,
+}
+
+#[derive(Clone, Copy)]
+enum Target {
+    Function(FuncId),
+    Interface(TypeId, u32),
+    Set(TableId),
+}
+
+impl<A: WriteArgs, R: FromScript> Function<A, R> {
+    /// Finds the function `name` from inside a host function, as [`Vm::function`] does from outside.
+    pub fn find<S>(scope: &Scope<'_, S>, name: &str) -> Result<Self, Error> {
+        Self::new(scope.program(), name)
+    }
+
+    pub(crate) fn new(program: &Arc<Program>, name: &str) -> Result<Self, Error> {
+        let first = Self::look_up(program, name).map_err(Error::Mismatch)?;
+        Ok(Function {
+            name: name.to_owned(),
+            first,
+            latest: Mutex::new(None),
+            signature: PhantomData,
+        })
+    }
+
+    /// Calls it. A task is spawned.
+    #[inline(always)]
+    pub fn call<S: 'static>(&self, vm: &mut Vm<S>, state: &mut S, args: A) -> Outcome<R> {
+        self.call_with(&mut vm.scope(state)?, args)
+    }
+
+    /// Calls it from inside a host function.
+    #[inline]
+    pub fn call_in<S: 'static>(&self, scope: &mut Scope<'_, S>, args: A) -> Outcome<R> {
+        self.call_with(&mut scope.nested(), args)
+    }
+
+    #[inline(always)]
+    fn call_with<S: 'static>(&self, scope: &mut Scope<'_, S>, args: A) -> Outcome<R> {
+        let later;
+        let found = if self.first.is_in(scope.program()) {
+            &self.first
+        } else {
+            later = self.find_again(scope.program())?;
+            &*later
+        };
+        with_slots(found.signature.words, |slots| {
+            args.write(scope, found.signature.params(), slots)?;
+            match found.target {
+                Target::Function(function) => scope.call(function, slots)?,
+                Target::Interface(ty, method) => scope.call_method(ty, method, slots)?,
+                Target::Set(table) => call_table(scope, table, slots)?,
+            }
+            R::read(scope, found.signature.result, slots)
+        })
+    }
+
+    #[cold]
+    fn find_again(&self, program: &Arc<Program>) -> Outcome<Arc<Found>> {
+        let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
+        match &*latest {
+            Some(found) if found.is_in(program) => Ok(Arc::clone(found)),
+            _ => {
+                Ok(Arc::clone(latest.insert(Arc::new(
+                    Self::look_up(program, &self.name).map_err(RuntimeError::new)?,
+                ))))
+            }
+        }
+    }
+
+    fn look_up(program: &Arc<Program>, name: &str) -> Result<Found, String> {
+        let module = program.module();
+        let (target, params, results) =
+            target(module, name).ok_or_else(|| format!("the program has no function `{name}`"))?;
+        let mut types = Types::default();
+        let host = (A::describe(&mut types), [R::describe(&mut types)]);
+        check_signature(&types, module, name, (&host.0, &host.1), (&params, results))?;
+        Ok(Found {
+            program: Arc::downgrade(program),
+            target,
+            signature: Signature::new(module, &params, results),
+        })
+    }
+}
+
+impl Found {
+    #[inline(always)]
+    fn is_in(&self, program: &Arc<Program>) -> bool {
+        self.program.as_ptr() == Arc::as_ptr(program)
+    }
+}
+
+/// What `name` calls, with its parameters and results.
+fn target<'a>(module: &'a Module, name: &str) -> Option<(Target, Vec<TypeId>, &'a [TypeId])> {
+    if let Some(export) = module.export(name) {
+        return Some((Target::Function(export.function), export.params.clone(), &export.results));
+    }
+    let (owner, method) = name.rsplit_once('.')?;
+    let ty = find_type(module, owner)?;
+    let (target, params, results) = if let Type::Interface(interface) = &module.types[ty.index()] {
+        let (index, found) =
+            (0..).zip(&interface.methods).find(|(_, declared)| declared.name == method)?;
+        (Target::Interface(ty, index), &found.params, &found.results)
+    } else {
+        let (index, found) =
+            (0..).zip(&module.tables).find(|(_, table)| table.set == ty && table.name == method)?;
+        (Target::Set(TableId(index)), &found.params, &found.results)
+    };
+    Some((target, [&[ty], &params[..]].concat(), results))
+}
+
+/// The interface or set called `name`.
+pub(crate) fn find_type(module: &Module, name: &str) -> Option<TypeId> {
+    let is_it = |ty: &Type| {
+        matches!(ty, Type::Interface(_) | Type::Set(_))
+            && ty.name().is_some_and(|own| own.text == name)
+    };
+    module.types.iter().position(is_it).map(TypeId::new)
+}
+
+fn call_table<S>(scope: &mut Scope<'_, S>, table: TableId, slots: &mut [u64]) -> Outcome {
+    let functions = &scope.program().module().tables[table.index()].functions;
+    let function =
+        usize::try_from(slots[0].wrapping_sub(1)).ok().and_then(|index| functions.get(index));
+    scope.call(*function.ok_or_else(|| RuntimeError::new("the set has no such symbol"))?, slots)
+}
