@@ -36,6 +36,7 @@ pub struct Options {
     /// Whether a program without `main` is an error.
     pub require_main: bool,
     /// The host's `extern` declarations, which every file sees. A script may repeat any of them.
+    /// Without them, the file `host.extern.sy` beside the entry is read, if it is there.
     pub declarations: Option<String>,
     /// Files by path and text, for imports that the project has no file for. `import story;` brings
     /// `story.sy` and every file in the folder `story`.

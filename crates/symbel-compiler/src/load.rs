@@ -11,6 +11,9 @@ use crate::diagnostics::nearest;
 use crate::hir::File;
 use crate::{MemorySources, Options, Sources, library};
 
+/// The host's declarations, beside the entry file, for tools that run without the host.
+const HOST_FILE: &str = "host.extern.sy";
+
 /// Who wrote a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Role {
@@ -68,8 +71,15 @@ pub(crate) fn load(sources: &dyn Sources, entry: &str, options: &Options) -> Pro
         (units.collect(), errors)
     });
     (loader.units, loader.errors) = PRELUDE.clone();
-    let host = (options.declarations.as_deref())
-        .map(|text| loader.add("<host>".to_owned(), "", Role::Host, text.as_bytes().to_vec()));
+    let declarations = match &options.declarations {
+        Some(text) => Some(("<host>".to_owned(), text.as_bytes().to_vec())),
+        None if name == HOST_FILE => None,
+        None => {
+            let path = format!("{root}{HOST_FILE}");
+            sources.read(&path).ok().map(|content| (path, content))
+        }
+    };
+    let host = declarations.map(|(path, content)| loader.add(path, "", Role::Host, content));
     let mut order: Vec<_> = (0..loader.units.len() as u32).map(FileId).collect();
 
     let module = name.strip_suffix(".sy").unwrap_or(name);

@@ -76,7 +76,7 @@ impl<'a> Checker<'a> {
         let record_kind = match kind {
             TypeKind::Host => return TyKind::Host(Box::new(name)),
             TypeKind::Enum => {
-                program.enums.push(Enum { name, variants: Vec::new(), boxed: false });
+                program.enums.push(Enum { name, variants: Vec::new(), boxed: false, place });
                 return TyKind::Enum(EnumId(program.enums.len() as u32 - 1));
             }
             TypeKind::Interface => {

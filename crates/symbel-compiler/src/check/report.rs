@@ -45,7 +45,10 @@ impl Checker<'_> {
             });
         }
 
-        error.primary.file = self.env(env).file;
+        error = error.in_file(self.env(env).file);
+        let labels =
+            error.secondary.iter_mut().chain([&mut error.primary]).map(|label| &mut label.message);
+        labels.chain(&mut error.help).chain([&mut error.message]).for_each(mend_articles);
         let origins = std::iter::successors(self.env(env).origin.as_ref(), |origin| {
             self.env(origin.env).origin.as_ref()
         });
@@ -116,6 +119,16 @@ impl Checker<'_> {
     /// A key that sorts places in program order.
     pub fn position(&self, file: FileId, span: Span) -> (u32, u32) {
         (self.declarations.ranks[file.0 as usize], span.start)
+    }
+}
+
+/// Messages are written with "a `Type`", and cannot know when the type starts with a vowel.
+fn mend_articles(text: &mut String) {
+    let starts_word = |at: usize| at == 0 || text[..at].ends_with(' ');
+    let has_vowel = |at: usize| text[at + 3..].starts_with(|first| "aeioAEIO".contains(first));
+    let articles = text.rmatch_indices("a `").map(|found| found.0);
+    for at in articles.filter(|&at| starts_word(at) && has_vowel(at)).collect::<Vec<_>>() {
+        text.insert(at + 1, 'n');
     }
 }
 

@@ -19,6 +19,9 @@ use crate::hir::{
 /// What follows the name of a set besides its symbols.
 pub(super) const SET_MEMBERS: [&str; 4] = ["count", "all", "from_id", "from_name"];
 
+/// The origin in the name of an `extern` symbol, by which a module tells the host's from its own.
+const HOST_ORIGIN: &str = "$host";
+
 impl<'a> Checker<'a> {
     pub fn declare_state(&mut self, tree: &'a ast::StateDecl, attributes: &'a ast::Attributes) {
         if self.join_set(Ty::STATE, STATE, Some(&tree.name), attributes).is_some() {
@@ -54,6 +57,10 @@ impl<'a> Checker<'a> {
             }
             let id = self.join_set(ty, set, tree.name.as_ref(), &item.attributes);
             self.declarations.symbols[index].membership = id.map(|id| (set, id));
+            if let (&TyKind::Set(entry), Some(id), true) = (&self.program[ty], id, item.is_extern) {
+                HOST_ORIGIN
+                    .clone_into(&mut self.program[entry].symbols[id as usize - 1].name.origin);
+            }
             if id.is_some() {
                 self.declare_own_fields(index, set);
             }

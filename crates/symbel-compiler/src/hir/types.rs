@@ -126,6 +126,8 @@ pub struct Enum {
     pub variants: Vec<Variant>,
     /// Whether it must be a reference. Every cycle of inline containment passes through such an enum.
     pub boxed: bool,
+    /// Where its name is declared.
+    pub place: (FileId, Span),
 }
 
 /// One variant of an [`Enum`].

@@ -294,6 +294,7 @@ impl<'p> Types<'p> {
     fn enumeration(&mut self, declared: &hir::Enum) -> Type {
         let variants = declared.variants.iter().map(|it| self.record(&it.name, &it.fields));
         let variants = variants.collect();
+        self.blame = declared.place;
         Type::Enum(bytecode::Enum { name: declared.name.clone(), variants, boxed: declared.boxed })
     }
 

@@ -14,6 +14,9 @@ use crate::hir::{Const, ExprId, ExprKind, LocalId, Ty};
 /// undo the narrowing of every local that it assigns.
 const MAX_PROBES: u8 = 3;
 
+/// The same goes for a loop within this many others, as each of them checks it again.
+const MAX_PROBED_DEPTH: usize = 6;
+
 #[derive(Clone, Default)]
 pub(super) struct Flow {
     pub is_reachable: bool,
@@ -182,7 +185,8 @@ impl<'a> Checker<'a> {
         while !at_risk.is_empty() {
             let mut entry = self.body.flow.clone();
             let mut back = Flow::start();
-            if self.body.probes < MAX_PROBES && tries < MAX_PROBES {
+            if self.body.probes.max(tries) < MAX_PROBES && self.body.loops.len() < MAX_PROBED_DEPTH
+            {
                 self.body.probes += 1;
                 let returns = self.body.frame().returns.len();
                 run(self);

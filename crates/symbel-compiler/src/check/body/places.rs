@@ -143,10 +143,9 @@ impl<'a> Checker<'a> {
             Ok(None) => {}
             Ok(Some(local)) => _ = self.mark_assigned(local),
             Err(culprit) => {
-                let verb = if culprit == place { "assign to" } else { "change" };
                 let span = self.span(place);
                 self.report(self.explain_read_only(
-                    error!(span, "cannot {verb} `{}`", self.quote(span)),
+                    error!(span, "cannot change `{}`", self.quote(span)),
                     culprit,
                 ));
             }
@@ -243,6 +242,9 @@ impl<'a> Checker<'a> {
                     "write `var` before the field in the set",
                 ),
             ),
+            ExprKind::Const(_) | ExprKind::Field(..) if symbel_syntax::is_name(source) => {
+                (None, constant)
+            }
             ExprKind::Const(_) | ExprKind::Field(..) => {
                 (None, (constant.0, "only a variable, a field or an element can be changed"))
             }
