@@ -63,7 +63,26 @@ impl<'f> Emitter<'f> {
     pub fn finish(mut self) -> Vec<Symbol> {
         self.enter(self.start);
         self.jump(self.first, &[]);
+        self.repeat_constants();
         self.symbols
+    }
+
+    /// Gives each use of a constant its own copy, so that none occupies a register for long.
+    fn repeat_constants(&mut self) {
+        let mut args = Vec::new();
+        self.cursor.goto_bottom(self.start);
+        while self.cursor.next_block().is_some() {
+            while let Some(inst) = self.cursor.next_inst() {
+                args.extend(self.cursor.func.dfg.inst_values(inst));
+                for arg in &mut args {
+                    if let Some(constant) = self.constant(*arg) {
+                        let ty = self.type_of(*arg);
+                        *arg = self.ins().iconst(ty, constant);
+                    }
+                }
+                self.cursor.func.dfg.overwrite_inst_values(inst, args.drain(..));
+            }
+        }
     }
 
     /// The function's parameters.
@@ -160,7 +179,7 @@ impl<'f> Emitter<'f> {
         self.require(is_zero, otherwise);
     }
 
-    /// A 64-bit constant. Equal constants are one value, which Cranelift rebuilds where it is used.
+    /// A 64-bit constant. Until the function is finished, equal constants are one value.
     pub fn int(&mut self, constant: i64) -> Value {
         if let Some(&value) = self.constants.get(&constant) {
             return value;
@@ -193,6 +212,17 @@ impl<'f> Emitter<'f> {
                 self.ins().vconst(ty, zeros)
             }
             _ => self.ins().iconst(ty, 0),
+        }
+    }
+
+    /// The wrapping product of `value` and a constant.
+    pub fn times(&mut self, value: Value, factor: i64) -> Value {
+        match factor {
+            1 => value,
+            _ if factor.count_ones() == 1 => {
+                self.ins().ishl_imm_s(value, i64::from(factor.trailing_zeros()))
+            }
+            _ => self.ins().imul_imm_s(value, factor),
         }
     }
 

@@ -30,11 +30,11 @@ use crate::Unsupported;
 use crate::runtime::UNCHECKED_FRAME;
 use crate::translate::{self, Surroundings};
 
-const SETTINGS: [(&str, &str); 9] = [
-    ("opt_level", "speed"),
+const SETTINGS: [(&str, &str); 8] = [
+    // The bytecode is optimised already. Cranelift's optimiser would place each pure instruction anew,
+    // and sinks some into the loops that they were hoisted from.
+    ("opt_level", "none"),
     ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
-    // The translator drops repeated loads itself. It knows that a slow path writes no script data.
-    ("enable_alias_analysis", "false"),
     ("enable_pinned_reg", "true"),
     ("enable_multi_ret_implicit_sret", "true"),
     // Tail calls need them.

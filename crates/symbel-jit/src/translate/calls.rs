@@ -68,7 +68,7 @@ impl Translator<'_> {
     /// The code in a row of the table of targets, or the bridge if there is none yet.
     fn find_body(&mut self, rows: Rows, row: Value, prototype: &Prototype) -> Value {
         let load = |this: &mut Self, ty: cranelift_codegen::ir::Type, first: Value| {
-            let distance = this.code.ins().imul_imm_s(row, i64::from(ty.bytes()));
+            let distance = this.code.times(row, i64::from(ty.bytes()));
             let address = this.code.ins().iadd(first, distance);
             this.code.load(ty, address, 0)
         };

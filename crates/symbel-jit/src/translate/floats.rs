@@ -127,6 +127,9 @@ impl Translator<'_> {
 
     /// `value` rounded to the precision of a lane.
     fn narrow(&mut self, value: Value) -> Value {
+        if let Some(constant) = self.float_constant(value) {
+            return self.code.ins().f32const(constant as f32);
+        }
         self.exact_lane(value).unwrap_or_else(|| self.code.ins().fdemote(F32, value))
     }
 

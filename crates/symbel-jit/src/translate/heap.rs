@@ -136,8 +136,8 @@ impl Translator<'_> {
             return;
         }
         let (marking, done) = (self.code.cold_block(), self.code.block());
+        let address = self.address(place);
         self.aside(marking, |this| {
-            let address = this.address(place);
             let old = this.code.load(I64, address, place.offset);
             this.code.require(old, done);
             this.slow_call(abi::barrier as *const (), &[old]);

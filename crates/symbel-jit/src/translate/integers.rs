@@ -35,7 +35,7 @@ impl Translator<'_> {
         let (value, range) = match op {
             Op::Add => (ins.iadd(a, b), of_a.combine(of_b, i64::checked_add)),
             Op::Sub => (ins.isub(a, b), of_a.combine(of_b, i64::checked_sub)),
-            Op::Mul => (ins.imul(a, b), of_a.combine(of_b, i64::checked_mul)),
+            Op::Mul => (self.multiply(a, b), of_a.combine(of_b, i64::checked_mul)),
             Op::Min => (ins.smin(a, b), of_a.combine(of_b, |a, b| Some(a.min(b)))),
             Op::Max => (ins.smax(a, b), of_a.combine(of_b, |a, b| Some(a.max(b)))),
             Op::And => {
@@ -52,6 +52,14 @@ impl Translator<'_> {
             self.facts.assume(Test::less(value, a));
         }
         value
+    }
+
+    pub(super) fn multiply(&mut self, a: Value, b: Value) -> Value {
+        match (self.code.constant(a), self.code.constant(b)) {
+            (_, Some(factor)) => self.code.times(a, factor),
+            (Some(factor), _) => self.code.times(b, factor),
+            _ => self.code.ins().imul(a, b),
+        }
     }
 
     pub(super) fn add_constant(&mut self, a: Value, constant: i64) -> Value {
@@ -95,91 +103,6 @@ impl Translator<'_> {
         self.bounded(value, range)
     }
 
-    pub(super) fn divide(&mut self, op: Op, a: Value, b: Value) -> Value {
-        let is_divisor = self.test(IntCC::NotEqual, b, 0);
-        self.guard(is_divisor, Trap::DivideByZero, &[a]);
-        let (of_a, of_b) = (self.facts.range(a), self.facts.range(b));
-        let is_positive = of_b.lo > 0 && of_b.hi > 0;
-        let is_natural = is_positive && of_a.lo >= 0;
-        let value = match op {
-            _ if is_natural => self.divide_naturals(op, a, b),
-            Op::Div => self.quotient(a, b),
-            Op::Rem => self.code.ins().srem(a, b),
-            _ => self.floor_mod(a, b),
-        };
-        if op == Op::Div {
-            return self.bounded(
-                value,
-                if is_positive { of_a.combine(of_b, i64::checked_div) } else { Range::ANY },
-            );
-        }
-        if op == Op::Rem && of_a.lo >= 0 {
-            self.facts.narrow(value, Range::up_to(of_a.hi));
-        }
-        if is_positive {
-            self.facts.narrow(value, Range::at_least(if op == Op::Rem { 1 - of_b.hi } else { 0 }));
-            self.facts.assume(Test::less(value, b));
-        }
-        value
-    }
-
-    fn divide_naturals(&mut self, op: Op, a: Value, b: Value) -> Value {
-        let divisor = self.code.constant(b).map(|divisor| divisor as u64);
-        let Some(divisor) = divisor.filter(|&divisor| divisor > 2 && !divisor.is_power_of_two())
-        else {
-            return if op == Op::Div {
-                self.code.ins().udiv(a, b)
-            } else {
-                self.code.ins().urem(a, b)
-            };
-        };
-        // For a dividend of 63 bits, the rounded-up reciprocal always fits a word and needs no correction.
-        let shift = divisor.ilog2();
-        let reciprocal = self.code.int(((1u128 << (64 + shift)) / u128::from(divisor) + 1) as i64);
-        let scaled = self.code.ins().umulhi(a, reciprocal);
-        let quotient = self.code.ins().ushr_imm_s(scaled, i64::from(shift));
-        if op == Op::Div {
-            return quotient;
-        }
-        let whole = self.code.ins().imul(quotient, b);
-        self.code.ins().isub(a, whole)
-    }
-
-    /// The machine refuses to divide the least integer by -1.
-    fn quotient(&mut self, a: Value, b: Value) -> Value {
-        let is_ordinary = self.test(IntCC::NotEqual, b, -1);
-        if self.facts.proves(is_ordinary) || !self.facts.range(a).contains(i64::MIN) {
-            return self.code.ins().sdiv(a, b);
-        }
-        self.unless(
-            is_ordinary,
-            |this| Some(this.code.ins().sdiv(a, b)),
-            |this| Some(this.code.ins().ineg(a)),
-        )
-        .expect("both paths give a value")
-    }
-
-    fn floor_mod(&mut self, a: Value, b: Value) -> Value {
-        if let Some(mask) = self.low_bits_mask(b) {
-            return self.code.ins().band_imm_s(a, mask);
-        }
-        let rest = self.code.ins().srem(a, b);
-        let is_positive = self.facts.range(b).lo > 0;
-        let signs = if is_positive { rest } else { self.code.ins().bxor(rest, b) };
-        let differ = self.code.ins().sshr_imm_s(signs, 63);
-        let correction = self.code.ins().band(differ, b);
-        let corrected = self.code.ins().iadd(rest, correction);
-        if is_positive { corrected } else { self.code.ins().select(rest, corrected, rest) }
-    }
-
-    /// One less than `value`, if that is a constant power of two.
-    fn low_bits_mask(&self, value: Value) -> Option<i64> {
-        self.code
-            .constant(value)
-            .filter(|&power| power > 0 && power.count_ones() == 1)
-            .map(|power| power - 1)
-    }
-
     pub(super) fn compare(&mut self, relation: IntCC, a: Value, b: Value) -> Value {
         let against_zero = match (self.code.constant(a), self.code.constant(b)) {
             (_, Some(0)) => Some(a),
@@ -215,14 +138,13 @@ impl Translator<'_> {
     }
 
     /// The cheapest and most telling test of whether `value` is not zero.
-    pub(super) fn is_true(&mut self, mut value: Value) -> Test {
+    pub(super) fn is_true(&mut self, value: Value) -> Test {
+        if let Some(&(dividend, mask)) = self.low_bits.get(&value) {
+            let bits = self.code.ins().band_imm_s(dividend, mask);
+            return self.test(IntCC::NotEqual, bits, 0);
+        }
         let flag = match self.code.definition(value) {
             Some(InstructionData::Unary { opcode: Opcode::Uextend, arg }) => Some(arg),
-            Some(InstructionData::Binary { opcode: Opcode::Srem, args: [a, b] }) => {
-                value =
-                    self.low_bits_mask(b).map_or(value, |mask| self.code.ins().band_imm_s(a, mask));
-                None
-            }
             _ => self.as_guarded_value(value).map(|(flag, _)| flag),
         };
         match flag.and_then(|flag| self.code.definition(flag)) {

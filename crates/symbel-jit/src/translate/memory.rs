@@ -101,7 +101,15 @@ impl Translator<'_> {
     pub(super) fn address(&mut self, place: Place) -> Value {
         let base = place.base.unwrap_or_else(|| self.code.context());
         let Some((index, stride)) = place.index else { return base };
-        let distance = self.code.ins().imul_imm_s(index, stride);
-        self.code.ins().iadd(base, distance)
+        // The leaves of an element share its address, which is remembered like a word before them.
+        let element = Place { index: place.index, ..Place::word(None, place.base, -8) };
+        self.memory.recall(element).unwrap_or_else(|| {
+            let distance = self.code.times(index, stride);
+            let address = self.code.ins().iadd(base, distance);
+            if stride != 8 {
+                self.memory.remember(element, address);
+            }
+            address
+        })
     }
 }

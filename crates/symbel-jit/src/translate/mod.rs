@@ -1,7 +1,7 @@
 //! Turns one function's bytecode into Cranelift IR.
 //!
 //! Blocks are visited down the dominator tree, and registers become SSA values on the way. The same
-//! walk learns what Cranelift cannot: the ranges of integers (`facts`), what memory holds (`memory`),
+//! walk learns what the bytecode cannot say: the ranges of integers (`facts`), what memory holds (`memory`),
 //! and which references the collector can already see (`roots`). A check, a load or a store that
 //! these make needless is never written.
 //!
@@ -10,6 +10,7 @@
 
 mod arrays;
 mod calls;
+mod division;
 mod facts;
 mod failure;
 mod floats;
@@ -24,7 +25,7 @@ mod structure;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self, Block, InstBuilder, StackSlot, Value};
 use cranelift_codegen::isa::CallConv;
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use symbel_bytecode::analysis::Effects;
 use symbel_bytecode::{BlockId, FuncId, Instr, Kind, Op, Operand, Reg, SiteId, Verified};
 use symbel_vm::Program;
@@ -97,6 +98,7 @@ pub fn translate(
             values: vec![None; structure.function.registers.len() + 1],
             site: SiteId(0),
             facts: Facts::default(),
+            low_bits: HashMap::default(),
             memory: Memory::default(),
             roots: Roots::default(),
             exits: Exits::default(),
@@ -134,6 +136,8 @@ struct Translator<'a> {
     /// Where the current instruction comes from.
     site: SiteId,
     facts: Facts,
+    /// For a remainder by a power of two, the dividend and the bits of it that decide whether it is zero.
+    low_bits: HashMap<Value, (Value, i64)>,
     memory: Memory,
     roots: Roots,
     exits: Exits,
