@@ -360,7 +360,8 @@ impl<'a> Checker<'a> {
             let tree = self.declarations.functions[method].tree;
             tree.body.is_none() && !is_given(tree.name.as_str())
         });
-        if !missing.is_empty() && !(is_extern && self.declarations.types[set].is_extern) {
+        let is_from_host = is_extern && self.declarations.types[set].is_extern;
+        if !missing.is_empty() && !is_from_host {
             self.report_missing_methods(&who(self), span, ty, &missing);
         }
     }
