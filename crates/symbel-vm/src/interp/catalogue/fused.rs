@@ -62,8 +62,9 @@ rows! {
     U<1> in [RemBy, RemPow2], A in registers, B in [Slot, Imm] => Set<Int, Add<U<A>, B>>;
     A in [Slot, Member], B in [Slot, Member] => Set<Int, Abs<Sub<A, B>>>;
     A in [Slot, Member], B in registers => Set<Int, Add<Abs<Sub<A, Slot>>, B>>;
+    O<2> in comparisons, A in registers => Set<Int, Add<O<A, Slot>, Slot>>;
     A in [Slot, Imm], B in [Slot, Imm], C in registers => Set<Int, Select<C, A, B>>;
-    O<2> in [Eq, Ne, Lt, Le, Gt, Ge], B in [Slot, Imm]
+    O<2> in comparisons, B in [Slot, Imm]
         => Set<Int, Select<O<Slot, B>, Slot, Slot>>, Set<Int, Select<O<Slot, B>, Imm, Imm>>;
 
     // Floats from memory.

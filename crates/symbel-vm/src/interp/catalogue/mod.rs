@@ -1,8 +1,9 @@
 //! The handlers that exist, and how the translator looks them up.
 //!
 //! A row is a type built of the parts in [`shape`](super::shape): one statement, or a pair that runs
-//! in a row. [`plain`] has a row for every instruction. [`fused`] and [`sequences`] only save time,
-//! and each of their rows costs about 80 bytes of machine code. The translator counts on these rules:
+//! in a row. [`plain`] has a row for every instruction. `fused` and `sequences` only save time, at
+//! about 170 bytes of the executable for each row, so `opt-level = "z"` leaves them out. The translator
+//! counts on these rules:
 //!
 //! - A statement that is listed with `Acc`, or in a sequence, is also listed alone with `Slot`.
 //! - A branch is listed in both senses: with each comparison, or else with `If` and `Unless`.
@@ -11,6 +12,8 @@
 #![forbid(unsafe_code)]
 
 use std::sync::LazyLock;
+
+use foldhash::HashMap;
 
 use super::dispatch::{Handler, handler};
 use super::handlers::Statement;
@@ -57,8 +60,10 @@ macro_rules! list {
     (few, $($rest:tt)*) => { rows!(@each [N0, N1, N2, N3, N4] $($rest)*) };
 }
 
+#[cfg(not(smallest))]
 mod fused;
 mod plain;
+#[cfg(not(smallest))]
 mod sequences;
 
 /// One handler.
@@ -91,49 +96,63 @@ impl<const N: usize> Rows<N> {
     }
 }
 
-static SORTED: LazyLock<Vec<&Row>> = LazyLock::new(|| {
-    let mut rows: Vec<&Row> =
-        plain::ROWS.iter().chain(&fused::ROWS).chain(&sequences::ROWS).collect();
-    // By words, which is the same order as by bytes, and quicker.
-    rows.sort_unstable_by_key(|row| bytemuck::cast::<_, [u64; 3]>(row.key.0).map(u64::from_be));
-    rows
-});
-
-/// The rows that start with the same few tags. There is at least one.
-#[derive(Clone, Copy)]
-pub struct Prefix {
-    tags: usize,
-    rows: &'static [&'static Row],
+fn all_rows() -> impl Iterator<Item = &'static Row> {
+    static TABLES: &[&[Row]] = &[
+        &plain::ROWS,
+        #[cfg(not(smallest))]
+        &fused::ROWS,
+        #[cfg(not(smallest))]
+        &sequences::ROWS,
+    ];
+    TABLES.iter().copied().flatten()
 }
 
-impl Prefix {
-    /// Every row.
-    pub fn all() -> Prefix {
-        Prefix { tags: 0, rows: &SORTED }
-    }
+/// The rows, as a tree with a numbered node for each prefix of a key.
+struct Trie {
+    edges: HashMap<(u16, u8), u16>,
+    handlers: Vec<Option<Handler>>,
+}
 
-    /// Those that go on with `tag`, if any do.
+static TRIE: LazyLock<Trie> = LazyLock::new(|| {
+    let mut edges = HashMap::with_capacity_and_hasher(3 * all_rows().count(), Default::default());
+    let mut handlers = vec![None];
+    for row in all_rows() {
+        let codes = row.key.0.iter().take_while(|&&code| code != 0);
+        let node = codes.fold(0, |node, &code| {
+            *edges.entry((node, code)).or_insert_with(|| {
+                handlers.push(None);
+                u16::try_from(handlers.len() - 1).expect("the catalogue is far smaller")
+            })
+        });
+        handlers[usize::from(node)] = Some(row.handler);
+    }
+    Trie { edges, handlers }
+});
+
+/// Some tags that at least one row starts with.
+#[derive(Clone, Copy)]
+pub struct Prefix(u16);
+
+impl Prefix {
+    /// No tags.
+    pub const EMPTY: Prefix = Prefix(0);
+
+    /// These and then `tag`, if a row goes on so.
+    #[inline]
     pub fn then(self, tag: Tag) -> Option<Prefix> {
-        let rows = &self.rows[self.rows.partition_point(|row| self.next(row) < tag.code())..];
-        (self.next(rows.first()?) == tag.code()).then(|| Prefix {
-            tags: self.tags + 1,
-            rows: &rows[..rows.partition_point(|row| self.next(row) == tag.code())],
-        })
+        TRIE.edges.get(&(self.0, tag.code())).copied().map(Prefix)
     }
 
     /// The handler that has just these tags.
+    #[inline]
     pub fn handler(self) -> Option<Handler> {
-        self.rows.first().filter(|row| self.next(row) == 0).map(|row| row.handler)
-    }
-
-    fn next(self, row: &Row) -> u8 {
-        row.key.0.get(self.tags).copied().unwrap_or(0)
+        TRIE.handlers[usize::from(self.0)]
     }
 }
 
 #[cfg(all(test, sibling_calls, target_os = "linux"))]
 mod tests {
-    use super::SORTED;
+    use super::all_rows;
 
     /// A handler that does not end in a jump must return, and would grow the native stack.
     #[test]
@@ -147,7 +166,7 @@ mod tests {
         let handlers: Vec<&str> = listing.split("\n\n").filter(is_handler).collect();
         // The compiler merges a few that come out the same.
         assert!(
-            handlers.len() > SORTED.len() * 3 / 4,
+            handlers.len() > all_rows().count() * 3 / 4,
             "only {} handlers were found",
             handlers.len()
         );

@@ -23,9 +23,10 @@ rows! {
         => (Count, If<O<Acc, Len<Slot>>>), (Count, If<O<Slot, Slot>>), (Copy, If<O<Slot, Slot>>),
            (Constant, If<O<Acc, Slot>>), (Set<Int, StringByte<Slot, Slot>>, If<O<Acc, Imm>>),
            (Set<Int, Item<Slot, Acc>>, If<O<Acc, Slot>>);
-    O<2> in [Lt, Ge, Gt, Le] => (Count, (Count, If<O<Acc, Slot>>)), (Count, If<O<Acc, Len<Member>>>);
-    B<1> in senses, S in [Load, Fetch, Count, Set<Int, Len<Slot>>, Set<Int, Lt<Slot, Slot>>, Set<Int, Lt<Acc, Slot>>]
-        => (S, B<Acc>);
+    O<2> in [Lt, Ge, Gt, Le]
+        => (Count, (Count, If<O<Acc, Slot>>)), (Count, If<O<Acc, Len<Member>>>), (Count, If<O<Global, Slot>>);
+    B<1> in senses, E in [Member, Element, Cell<Slot, Imm>, Add<Slot, Imm>, Len<Slot>, Lt<Slot, Slot>, Lt<Acc, Slot>]
+        => (Set<Int, E>, B<Acc>);
     B in [Slot, Imm], S in [
         Store<Int, Slot, Element>, Store<Int, Acc, Element>, Store<Int, Imm, Element>, Store<Int, Element, Element>,
         Store<Float, Acc, Element>, Pack<Pushed<Slot>, N1, N0>, Set<Int, Add<Acc, Slot>>, Set<Int, Add<Element, Slot>>,
@@ -68,6 +69,10 @@ rows! {
     T in [Pair, Quad], P in [Member, Item<Slot, Slot>], B in [Slot, VMul<Acc, Slot>]
         => (Set<T, VAdd<P, B>>, Store<T, Acc, P>);
 
+    // Fuel, at the start of a function or of a round.
+    S in [Burn, Count, Load, Fetch, Store<Int, Slot, Element>, Store<Int, Imm, Element>, Switch<Member>] => (Burn, S);
+    O<2> in comparisons, A in registers => (Burn, If<O<A, Imm>>);
+
     // Calls, with their arguments and results.
     S in [N1, N2, N3, N4], C in [N0, N1], F in [Direct, Method<Slot>] => (Pack<Frame, S, C>, Call<F>);
     S in [Count, Load, Child, Set<Int, Acc>, Pack<Frame, N0, N1>] => (S, Call<Direct>);
@@ -75,6 +80,7 @@ rows! {
     S in [Load, Fetch, Child, Set<Int, Unwrap<Field<Acc>>>]
         => (S, Call<Method<Acc>>), (S, (Pack<Frame, N1, N0>, Call<Method<Acc>>));
     S in [N0, N1, N2, N3], C in [N0, N1] => (Pack<Frame, S, C>, Import), (Pack<Frame, S, C>, (Import, Copy));
+    O<2> in [Eq, Ne] => (Pack<Frame, N1, N0>, (Import, (Copy, If<O<Acc, Imm>>)));
     => (Import, Copy), (Import, Unpack<Frame, N2>), (Pack<Frame, N2, N0>, (Import, Unpack<Frame, N2>));
     A in leaves => (Store<Int, A, Member>, Return<Int, Imm>), (Store<Int, A, Member>, ReturnAll<N0>);
     O<2> in comparisons, A in [Slot, Imm] => (If<O<Slot, Imm>>, Return<Int, A>);

@@ -1,6 +1,6 @@
 //! Finds every row of the catalogue that does what some statements do.
 //!
-//! The search walks the trees and the sorted catalogue together, so it gives up on a reading of the
+//! The search walks the trees and the catalogue's keys together, so it gives up on a reading of the
 //! trees as soon as no row starts that way. A [`Goal`] says which liberties it may take with leaves.
 
 use symbel_bytecode::Reg;
@@ -59,7 +59,7 @@ impl Searcher {
     /// Tells `goal` of each row that does the first few of `statements`.
     pub fn search(&mut self, forest: &Forest, statements: &[NodeId], goal: &mut impl Goal) {
         let mut search = Search { forest, statements, goal, memory: self };
-        search.open(statements[0], State { prefix: Prefix::all(), statement: 0, last_stop: 0 });
+        search.open(statements[0], State { prefix: Prefix::EMPTY, statement: 0, last_stop: 0 });
     }
 }
 
