@@ -6,22 +6,27 @@
 //!
 //! A step gives `None` if SSA form would be too large. That function is then left as it came.
 
+use symbel_bytecode::analysis::{Cfg, Liveness};
 use symbel_bytecode::{FuncId, Function, InitialValue, Op, Verified, entry};
 
 use crate::calls::Callees;
-use crate::calls::devirtualise::devirtualise;
+use crate::calls::devirtualise::{Reach, devirtualise};
 use crate::calls::graph::{self, CallGraph};
 use crate::calls::inline::Inliner;
 use crate::calls::recursion;
 use crate::calls::specialise::Variants;
 use crate::emit::{emit, renumber};
 use crate::ir::{Body, Flow, repair, tidy};
-use crate::passes::{hoist, peel, promote, prune, scalarise, select, sink, stores, thread};
+use crate::passes::{
+    hoist, literals, peel, promote, prune, scalarise, select, sink, stores, thread,
+};
 use crate::program::Program;
 use crate::simplify::simplify;
 
 /// How often passes that feed each other are repeated, at most.
 const MAX_ROUNDS: usize = 6;
+/// The steps that finding the live registers of a result may take. The verifier allows more.
+const LIVENESS_BUDGET: usize = 1 << 24;
 
 /// The new function for each id, the module's own and then those of copies; `None` if it is dead.
 pub fn run(module: &Verified) -> Vec<Option<Function>> {
@@ -120,8 +125,15 @@ impl Pipeline<'_> {
             return original.clone();
         }
         variants.redirect_calls(&self.program, &self.callees, &mut work.body);
-        emit(work.body, &work.flow, original)
+        let function = emit(work.body, &work.flow, original);
+        if has_tractable_liveness(&function) { function } else { original.clone() }
     }
+}
+
+/// Reusing values lengthens their lives, and the verifier refuses a function with far too many at once.
+fn has_tractable_liveness(function: &Function) -> bool {
+    function.registers.len().saturating_mul(function.blocks.len()) < LIVENESS_BUDGET
+        || Liveness::within(function, &Cfg::of(function), LIVENESS_BUDGET).is_some()
 }
 
 /// One function under way.
@@ -137,15 +149,18 @@ impl<'a> Work<'a> {
         Work { pipeline, function, flow: tidy(&mut body), body }
     }
 
-    fn prepare(&mut self) -> Option<()> {
+    fn inliner(&self) -> Inliner<'a> {
         let Pipeline { program, callees, graph, runs_once, is_root, .. } = self.pipeline;
         let runs_once = runs_once[self.function.index()];
-        let inliner =
-            Inliner { program, callees, call_counts: &graph.call_counts, is_root, runs_once };
+        Inliner { program, callees, call_counts: &graph.call_counts, is_root, runs_once }
+    }
+
+    fn prepare(&mut self) -> Option<()> {
+        let inliner = self.inliner();
         let mut budget = Inliner::budget(&self.body);
         for round in 0..MAX_ROUNDS {
             let mut changed = round == 0;
-            if round > 0 && devirtualise(program, callees, &mut self.body, &self.flow, 1) {
+            if round > 0 && devirtualise(&inliner, &mut self.body, &self.flow, Reach::Certain) {
                 changed = self.tidy();
             }
             if inliner.inline(&mut self.body, &self.flow, &mut budget) {
@@ -161,7 +176,8 @@ impl<'a> Work<'a> {
 
     /// Scalarises and threads. Returns whether either did anything.
     fn restructure(&mut self) -> Option<bool> {
-        let scalarised = scalarise::scalarise(&self.pipeline.program, &mut self.body);
+        let scalarised = scalarise::scalarise(&self.pipeline.program, &mut self.body)
+            | literals::dissolve(&mut self.body);
         let threaded = thread::thread(&mut self.body, &self.flow) && self.tidy();
         if scalarised || threaded {
             self.repair_ssa()?;
@@ -170,6 +186,10 @@ impl<'a> Work<'a> {
     }
 
     fn finish(&mut self, may_unfold: bool) -> Option<()> {
+        if devirtualise(&self.inliner(), &mut self.body, &self.flow, Reach::Tested) {
+            self.tidy();
+            self.prepare()?;
+        }
         let mut changed = false;
         let results = &self.pipeline.program.module.functions[self.function.index()].results;
         if may_unfold && recursion::unfold(&mut self.body, &self.flow, self.function, results) {

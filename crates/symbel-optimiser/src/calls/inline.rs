@@ -51,10 +51,7 @@ impl Inliner<'_> {
                 }
             }
         }
-        wanted.sort_unstable();
-        wanted.retain(|&(_, size, ..)| budget.spend(size.saturating_sub(TRIVIAL)).is_some());
-        let mut places: Vec<_> = wanted.iter().map(|&(.., id, position)| (id, position)).collect();
-        places.sort_unstable();
+        let places = afford(wanted, budget);
         replace_calls(body, &places, |body, call, rest| {
             let Op::Call { function } = call.op else { unreachable!("only calls were chosen") };
             let callee = self.callees.get(function).expect("only known callees were chosen");
@@ -90,6 +87,18 @@ impl Inliner<'_> {
         }
         callee.size <= limit
     }
+}
+
+/// The places of the calls that `budget` covers, given each one's depth and growth. Deep and small go first.
+pub(super) fn afford(
+    mut wanted: Vec<(Reverse<usize>, usize, BlockId, usize)>,
+    budget: &mut Budget,
+) -> Vec<(BlockId, usize)> {
+    wanted.sort_unstable();
+    wanted.retain(|&(_, size, ..)| budget.spend(size.saturating_sub(TRIVIAL)).is_some());
+    let mut places: Vec<_> = wanted.iter().map(|&(.., id, position)| (id, position)).collect();
+    places.sort_unstable();
+    places
 }
 
 /// The size up to which `callee` is inlined at this depth of loops.

@@ -18,6 +18,11 @@ const BUDGET_PER_POINT: usize = 16;
 type Life = SmallVec<[(u32, u32); 2]>;
 
 pub fn coalesce(body: &mut Body, flow: &Flow) {
+    let mut is_param = vec![false; body.kinds.len()];
+    body.blocks
+        .iter()
+        .flat_map(|block| &block.params)
+        .for_each(|param| is_param[param.index()] = true);
     let mut pairs = Vec::new();
     for &id in flow.cfg.order() {
         let Exit::Jump(target) = body[id].exit else { continue };
@@ -27,7 +32,8 @@ pub fn coalesce(body: &mut Body, flow: &Flow) {
                 && value != param
                 && body.kinds[value.index()] == body.kinds[param.index()]
             {
-                pairs.push((Reverse(weight), param, value));
+                // A variable that an edge leaves as it was should not be the one to move.
+                pairs.push((Reverse((weight, is_param[value.index()])), param, value));
             }
         }
     }

@@ -1,8 +1,29 @@
 //! Replaces the passing of values with copies, in an order that overwrites nothing still needed.
 
+use foldhash::HashMap;
 use symbel_bytecode::{Exit, Operand, Reg};
 
-use crate::ir::{Body, Inst};
+use crate::ir::{Block, Body, Flow, Inst};
+
+/// Lets the edges that would make the same copies share one block.
+pub fn share_edges(body: &mut Body, flow: &Flow) {
+    let mut first = HashMap::default();
+    let mut repeats = Vec::new();
+    for &id in flow.cfg.order() {
+        if let Block { params, insts, exit: Exit::Jump(target), passed } = &body[id]
+            && params.is_empty()
+            && insts.is_empty()
+            && flow.cfg.predecessors(*target).len() > 2
+        {
+            let goes_back = flow.cfg.rank(*target) < flow.cfg.rank(id);
+            let shared = *first.entry((*target, goes_back, passed)).or_insert(id);
+            repeats.extend((shared != id).then_some((id, shared)));
+        }
+    }
+    for (id, shared) in repeats {
+        body[id] = Block::jump(shared, Vec::new());
+    }
+}
 
 pub fn replace_params(body: &mut Body) {
     // For each register, what it is waiting to be set to, and how many such copies read it.

@@ -9,8 +9,6 @@ use crate::ir::{Block, Body, Flow, compact, is_comparison, registers};
 
 /// The most instructions in a loop's test that is copied to the loop's end.
 const MAX_TEST: usize = 8;
-/// The most instructions in another block that is copied over a jump.
-const MAX_TAIL: usize = 3;
 
 pub fn lay_out(body: &mut Body) {
     compact(body);
@@ -48,7 +46,6 @@ fn temporaries(body: &Body) -> Vec<bool> {
 /// Returns whether anything was copied.
 fn copy_tails(body: &mut Body, flow: &Flow, temporaries: &[bool]) -> bool {
     let mut copied = false;
-    // Backwards, so that the end of a loop has its test by the time that it is copied itself.
     for &id in flow.cfg.order().iter().rev() {
         let Exit::Jump(target) = body[id].exit else { continue };
         if !is_worth_copying(body, flow, id, target) {
@@ -67,6 +64,7 @@ fn copy_tails(body: &mut Body, flow: &Flow, temporaries: &[bool]) -> bool {
         });
         body[id].insts.append(&mut tail.insts);
         body[id].exit = tail.exit;
+        return_directly(&mut body[id]);
         copied = true;
     }
     copied
@@ -87,14 +85,20 @@ fn is_worth_copying(body: &Body, flow: &Flow, source: BlockId, target: BlockId) 
                 && arms.iter().any(|&arm| !flow.loops.contains(id, arm))
                 && is_light(MAX_TEST)
         }
-        (Exit::Branch(_, arms), Some(_)) => {
-            let closes_loop = |&arm: &BlockId| flow.cfg.rank(arm) <= flow.cfg.rank(target);
-            flow.cfg.rank(source) < flow.cfg.rank(target)
-                && arms.iter().any(closes_loop)
-                && is_light(MAX_TAIL)
-        }
         (Exit::Return(values), _) => values.len() <= 4 && is_light(1),
         _ => false,
+    }
+}
+
+/// Returns the sources of the copies that end a block, in place of their results.
+fn return_directly(block: &mut Block) {
+    while let Exit::Return(values) = &mut block.exit
+        && let Some(copy) = block.insts.pop_if(|inst| inst.op == Op::Move)
+    {
+        values
+            .iter_mut()
+            .filter(|value| **value == copy.results[0].into())
+            .for_each(|value| *value = copy.args[0]);
     }
 }
 

@@ -14,6 +14,7 @@ pub fn emit(mut body: Body, flow: &Flow, original: &Function) -> Function {
     schedule::schedule(&mut body);
     if body.blocks.len() > 1 {
         coalesce::coalesce(&mut body, flow);
+        copies::share_edges(&mut body, flow);
         copies::replace_params(&mut body);
         layout::lay_out(&mut body);
     }

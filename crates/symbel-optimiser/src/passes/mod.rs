@@ -1,6 +1,7 @@
 //! The rewrites of one function, other than the simplifier. Each takes a tidy body in SSA form.
 
 pub mod hoist;
+pub mod literals;
 pub mod peel;
 pub mod promote;
 pub mod prune;

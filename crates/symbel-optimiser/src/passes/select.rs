@@ -12,7 +12,7 @@ pub fn convert(body: &mut Body, flow: &Flow) -> bool {
     let mut changed = false;
     for &id in flow.cfg.order() {
         let Exit::Branch(condition, arms) = body[id].exit else { continue };
-        let Some((join, position)) = choice(body, flow, arms) else { continue };
+        let Some((join, position)) = choice(body, arms) else { continue };
         let result = body.add_register(body.kinds[body[join].params[position].index()]);
         let [yes, no] = arms.map(|arm| std::mem::take(&mut body[arm]));
         let args = [condition, yes.passed[position], no.passed[position]];
@@ -28,10 +28,10 @@ pub fn convert(body: &mut Body, flow: &Flow) -> bool {
 }
 
 /// Where both arms go, and the position of the one value in which they differ.
-fn choice(body: &Body, flow: &Flow, arms: [BlockId; 2]) -> Option<(BlockId, usize)> {
+pub fn choice(body: &Body, arms: [BlockId; 2]) -> Option<(BlockId, usize)> {
     let [yes, no]: [&Block; 2] = arms.map(|arm| &body[arm]);
     let Exit::Jump(join) = yes.exit else { return None };
-    if no.exit != yes.exit || flow.cfg.predecessors(join).len() > 2 && !flow.loops.is_header(join) {
+    if no.exit != yes.exit {
         return None;
     }
     let mut differing = (0..yes.passed.len()).filter(|&at| yes.passed[at] != no.passed[at]);

@@ -5,6 +5,7 @@
 
 use symbel_bytecode::{BlockId, Exit, Kind, Op, Operand, scalar};
 
+use super::select::choice;
 use crate::ir::{Block, Body, Budget, Flow, is_comparison, kind_of, registers, switch_target};
 
 /// The most instructions in a block that is copied.
@@ -100,7 +101,7 @@ fn exit_of_copy(body: &Body, source: &Block, target: &Block, passed: &[Operand])
                 }
             }
         };
-    // A comparison that ends the source costs less as a branch of its own.
+    // A comparison that ends the source costs less as a branch of its own, but least in a select.
     let just_compared = source.insts.last().is_some_and(|last| {
         is_comparison(last.op) && value == last.results[0].into() && value != tested
     });
@@ -109,7 +110,9 @@ fn exit_of_copy(body: &Body, source: &Block, target: &Block, passed: &[Operand])
             Some(Exit::Jump(targets[usize::from(n == 0)]))
         }
         (Exit::Switch(_, targets), Operand::Int(n)) => Some(Exit::Jump(switch_target(targets, n))),
-        (Exit::Branch(..), _) if just_compared => Some(target.exit.clone()),
+        (&Exit::Branch(_, arms), _) if just_compared && choice(body, arms).is_none() => {
+            Some(target.exit.clone())
+        }
         _ => None,
     }
 }

@@ -5,6 +5,10 @@ const DECLARATIONS: &str = "
 interface Shape { int area(int n); }
 class Box : Shape { int v; int w; Box? link; int area(int n) { w++; return v * n; } }
 class Dot : Shape { int area(int n) { g = n; return 1; } }
+set Rule { int apply(int n) { return n + h; } }
+symbol Rule Keep {}
+symbol Rule Split { int apply(int n) { h = 6 / (n + 2); return h; } }
+symbol Rule Pass {}
 struct Pair { int k; int m; }
 const TABLE = [3, -1, 0, 7];
 int g = 1;
@@ -74,6 +78,7 @@ const INTS: &[&str] = &[
     "(p.link?.v ?? @n)",
     "pairs[@k].k",
     "s.area(@v)",
+    "Rule.all[mod(@v, 3)].apply(@v)",
     "tree(@v & 7)",
     "@f",
     "@f",
@@ -116,6 +121,9 @@ const STATEMENTS: &[&str] = &[
     "for (var # in 0..3) @l",
     "for (var # in @v & 1..@v & 7) @l",
     "for (var # in a) @l",
+    "for (var # in [@i, @v]) @l",
+    "{ var l$ = [@i, @i, @v]; @b u += l$[@k] + l$.len; }",
+    "{ var l$ = [@v]; u = l$.len; @b l$.push(u); x = l$[1]; }",
     "for (int # = 0; # < 6 && @c; #++) @l",
     "for (int # = 5; # >= 0; #--) @l",
     "if (var # = half(@i)) { @s }",

@@ -71,6 +71,18 @@ listings! {
         class Square : Shape { int side; int area() { return side * side; } }
         Shape make() { return Square{}; }
         int f(Shape shape) { return shape.area(); }"
+    a_few_implementers_are_tested_for:
+        "interface Shape { int area(); }
+        class Square : Shape { int side; int area() { return side * side; } }
+        class Dot : Shape { int area() { return 0; } }
+        Shape[] make() { return [Square{}, Dot{}]; }
+        int f(Shape shape) { return shape.area(); }"
+    a_few_symbols_are_switched_on:
+        "set Verb { int cost() { return 1; } }
+        symbol Verb Go { int cost() { return 3; } }
+        symbol Verb Look {}
+        symbol Verb Wait {}
+        int f(Verb verb) { return verb.cost(); }"
     a_constant_symbol_calls_directly:
         "set Verb { int cost; int run(); }
         symbol Verb Go { cost = 3; int run() { return cost; } }
@@ -92,6 +104,8 @@ listings! {
     a_short_counted_loop_is_unrolled:
         "const DX = [1, -1];
         int f(int[] row, int x) { var sum = 0; for (var d in 0..2) sum += row[x + DX[d]]; return sum; }"
+    a_loop_over_a_literal_makes_no_array:
+        "f(int x, int y) { for (var n in [x, y]) out n; }"
     a_global_stays_in_a_register_through_a_loop:
         "int seed;
         f(int n) { for (var i in 0..n) seed = seed * 5 + 1; }"
