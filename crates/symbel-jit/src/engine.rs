@@ -22,6 +22,9 @@ use crate::{Options, Policy, Unsupported};
 /// How many calls or rounds make code hot.
 const PATIENCE: u32 = 500;
 
+/// The most waiting requests that share a batch, and so its pages.
+const REQUESTS_PER_BATCH: usize = 8;
+
 /// The stack that Cranelift is given.
 const COMPILER_STACK: usize = 2 << 20;
 
@@ -124,11 +127,18 @@ unsafe impl Engine for Jit {
         header: BlockId,
     ) -> Option<LoopEntry> {
         let unit = Unit { function, header: Some(header) };
-        self.request(program, mode, unit);
+        let mut is_needed = true;
         if self.shared.options.policy == Policy::Adaptive {
+            // Most hot loops end soon, and their function's next call is native. One that outlasts
+            // the attempt to compile its function gets an entry of its own.
             self.request(program, mode, function.into());
+            is_needed =
+                program.entry(mode, function).is_some() || !lock(&self.shared.requests).served;
         }
-        lock(&self.shared.requests).known[&(mode, unit)]
+        if is_needed {
+            self.request(program, mode, unit);
+        }
+        lock(&self.shared.requests).known.get(&(mode, unit)).copied().flatten()
     }
 }
 
@@ -137,18 +147,23 @@ impl Shared {
     fn serve(&self, program: &Weak<Program>) {
         while let Some(program) = program.upgrade() {
             let mut requests = lock(&self.requests);
-            let next = requests.queue.pop_front();
-            requests.served = next.is_some();
+            requests.served = !requests.queue.is_empty();
+            let Some(&(mode, _)) = requests.queue.front() else { return };
+            let count = requests
+                .queue
+                .iter()
+                .take(REQUESTS_PER_BATCH)
+                .take_while(|next| next.0 == mode)
+                .count();
+            let mut units: Vec<_> = requests.queue.drain(..count).map(|(_, unit)| unit).collect();
             drop(requests);
-            let Some((mode, unit)) = next else { return };
             self.compile(&program, mode, |compiler| {
                 let is_new = |unit: Unit| !compiler.attempted.contains(&(mode, unit));
-                if !is_new(unit) {
-                    return Vec::new();
-                }
-                let company =
-                    compiler.graph.company(program.module(), unit.function, |id| is_new(id.into()));
-                [unit].into_iter().chain(company.into_iter().map(Unit::from)).collect()
+                units.retain(|&unit| is_new(unit));
+                let hot = units.iter().map(|unit| unit.function);
+                let company = compiler.graph.company(program.module(), hot, |id| is_new(id.into()));
+                units.extend(company.into_iter().map(Unit::from));
+                units
             });
         }
     }

@@ -8,7 +8,7 @@ use symbel_bytecode::{FuncId, Function, InitialValue, Module, Op, Type, TypeId, 
 const UP_FRONT: usize = 2_000;
 /// A program with more instructions than this is not even searched for them.
 const SMALL_PROGRAM: usize = 20_000;
-/// The most instructions that a hot function waits for besides its own.
+/// The most instructions that hot functions wait for besides their own.
 const COMPANY: usize = 1_000;
 
 /// Who may call whom.
@@ -72,18 +72,18 @@ impl CallGraph {
         reached
     }
 
-    /// The functions that `hot` may call, as far as they are `wanted` and do not hold it up for long.
+    /// The `hot` functions and their callees, as far as those are `wanted` and do not hold them up long.
     pub fn company(
         &self,
         module: &Module,
-        hot: FuncId,
+        hot: impl Iterator<Item = FuncId>,
         wanted: impl Fn(FuncId) -> bool,
     ) -> Vec<FuncId> {
         let mut room = COMPANY;
         let mut fits = |id: FuncId| {
             room.checked_sub(size(&module.functions[id.index()])).map(|left| room = left).is_some()
         };
-        self.reach(module, [hot].into_iter(), |callee| wanted(callee) && fits(callee)).split_off(1)
+        self.reach(module, hot, |callee| wanted(callee) && fits(callee))
     }
 }
 
@@ -110,7 +110,7 @@ pub fn up_front(module: &Module) -> Vec<FuncId> {
 }
 
 /// How many instructions and exits a function has.
-pub fn size(function: &Function) -> usize {
+fn size(function: &Function) -> usize {
     function.blocks.iter().map(|block| block.instrs.len() + 1).sum()
 }
 

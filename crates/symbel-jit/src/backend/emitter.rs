@@ -217,6 +217,9 @@ impl<'f> Emitter<'f> {
 
     /// The wrapping product of `value` and a constant.
     pub fn times(&mut self, value: Value, factor: i64) -> Value {
+        if let Some(constant) = self.constant(value) {
+            return self.int(constant.wrapping_mul(factor));
+        }
         match factor {
             1 => value,
             _ if factor.count_ones() == 1 => {

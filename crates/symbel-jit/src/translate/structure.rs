@@ -10,9 +10,8 @@ use symbel_bytecode::{Block, BlockId, Effect, Exit, Function, Instr, Op, Reg};
 
 use super::Surroundings;
 use crate::backend::convention::Unit;
-use crate::plan;
 
-/// The most instructions.
+/// The most instructions that can be reached, which from a loop may be few even in a huge function.
 const MAX_SIZE: usize = 10_000;
 /// The most operands or results of a call.
 const MAX_CALL_LEAVES: usize = 512;
@@ -46,13 +45,14 @@ impl<'a> Structure<'a> {
     /// Analyses `unit`, unless it is too large.
     pub fn new(around: &Surroundings<'a>, unit: Unit) -> Option<Structure<'a>> {
         let mut function = Cow::Borrowed(&around.program.module().functions[unit.function.index()]);
-        if plan::size(&function) > MAX_SIZE {
-            return None;
-        }
         if let Some(header) = unit.header {
             function.to_mut().blocks[0] = Block { instrs: Vec::new(), exit: Exit::Jump(header) };
         }
         let cfg = Cfg::of(&function);
+        let reached = cfg.order().iter().map(|id| function.blocks[id.index()].instrs.len() + 1);
+        if reached.sum::<usize>() > MAX_SIZE {
+            return None;
+        }
         let dominators = Dominators::new(&cfg);
         let liveness = Liveness::within(&function, &cfg, MAX_WORK)?;
         let params: Vec<_> = match unit.header {
