@@ -6,9 +6,13 @@
 
 use super::network::{Network, UNREACHED};
 use super::queue::Queue;
+use crate::heap::prefetch;
+use crate::object::address;
 
 /// How many exits a step looks at, unless one node has more.
-const STEP: usize = 4096;
+const STEP: usize = 16 * 1024;
+/// How many nodes are queued between the fetch of a node and that of its exits.
+const LAG: usize = 4;
 
 /// A search that is under way. Its graph does not change until it [ends](Self::end).
 pub struct Search {
@@ -41,6 +45,7 @@ impl Search {
         let Network { nodes, costs, pool, queue, .. } = network;
         let mut queue = Queue { items: queue, len: self.queued };
         let (mut serial, mut latest, mut work) = (self.serial, self.latest, 0);
+        let mut recent = [self.start; LAG];
         if serial == 0 {
             costs[self.start as usize] = 0;
             queue.push(self.start.into());
@@ -72,6 +77,12 @@ impl Search {
                         next.earlier = std::mem::replace(&mut latest, exit.to);
                     }
                     (next.previous, next.way) = (node, exit.way);
+                    prefetch(address(next));
+                    // By now an earlier node has come from memory, and its exits can set out.
+                    let earlier = std::mem::replace(&mut recent[serial as usize % LAG], exit.to);
+                    let first = nodes[earlier as usize].run().start;
+                    let ahead = address(pool.as_ptr().wrapping_add(first));
+                    [0, 64, 128].into_iter().for_each(|line| prefetch(ahead + line));
                     let order = u64::from(serial) << 32 | u64::from(exit.to);
                     queue.push(u128::from(cost) << 64 | u128::from(order));
                     serial += 1;

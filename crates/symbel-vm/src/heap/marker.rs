@@ -220,8 +220,9 @@ impl Marker {
     }
 }
 
+/// Asks for the memory at any address to be brought into the cache.
 #[inline(always)]
-fn prefetch(address: u64) {
+pub fn prefetch(address: u64) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 has the instruction, and it accepts any address.
     unsafe {

@@ -20,6 +20,7 @@ mod pages;
 pub use allocate::MAX_OBJECT_BYTES;
 pub use collect::Stress;
 pub use hosts::{HostObjects, HostValue, Root};
+pub use marker::prefetch;
 
 use collect::Pace;
 
