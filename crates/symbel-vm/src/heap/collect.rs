@@ -11,8 +11,10 @@ use crate::interp;
 use crate::object::pointer;
 
 const MIB: usize = 1 << 20;
-/// The headroom of a small heap, which fits a processor's cache.
+/// The headroom of an empty heap, and the most that a small one gets beyond its share. Both fit a
+/// processor's caches.
 const LEAST_HEADROOM: usize = MIB;
+const SMALL_HEADROOM: usize = 4 * MIB;
 /// The allocation that pays for one slice.
 const SLICE: usize = PAGE_BYTES / 2;
 /// The work of one step in the host's idle time.
@@ -80,7 +82,7 @@ impl Default for Pace {
             roots: 0,
             respite: 0,
         };
-        pace.plan(0, usize::MAX);
+        pace.plan(0, 0, usize::MAX);
         pace
     }
 }
@@ -91,14 +93,15 @@ impl Pace {
         self.debt = self.debt.saturating_add(bytes);
     }
 
-    fn plan(&mut self, live: usize, cap: usize) {
+    fn plan(&mut self, live: usize, work: usize, cap: usize) {
         // Scanning the roots is work too, which a deep stack must not make frequent.
         let weight = live + 8 * self.roots;
         let room = (cap.saturating_sub(live) / 4 * 3).max(cap / 16);
-        self.headroom = (weight / 8 * 7).max(LEAST_HEADROOM).min(room);
-        let least_rate = (9 * (live / 1024)).div_ceil(self.headroom / 1024 + 1).max(10);
+        let least = (LEAST_HEADROOM + live).min(SMALL_HEADROOM);
+        self.headroom = (weight / 8 * 7).max(least).min(room);
+        let least_rate = (17 * (work / 1024) / 2).div_ceil(self.headroom / 1024 + 1).max(4);
         self.rate = (256 * MIB / live.max(2 * MIB)).max(least_rate);
-        self.trigger = self.headroom.saturating_sub(2 * (live / self.rate * 4));
+        self.trigger = self.headroom.saturating_sub(2 * (work / self.rate * 4));
         self.allocated = 0;
     }
 }
@@ -251,19 +254,18 @@ impl Context {
         let cap = self.memory_cap();
         let heap = &mut self.heap;
         // SAFETY: whoever may collect or calls the barrier leaves every object well formed.
-        if unsafe { heap.marker.advance(budget, self.program.shapes(), &mut heap.hosts) }.is_some()
-        {
+        if !unsafe { heap.marker.advance(budget, self.program.shapes(), &mut heap.hosts) } {
             return;
         }
         self.marking = 0;
         heap.marker.end();
         heap.pages.return_runs(&mut self.runs, true);
-        heap.pages.begin_sweep();
+        heap.pages.begin_sweep((cap / 64).min(LEAST_HEADROOM));
         heap.large.begin_sweep();
         heap.hosts.begin_sweep();
         heap.pace.phase = Phase::Sweeping;
         heap.pace.collections += 1;
-        heap.pace.plan(heap.marker.live, cap.saturating_sub(heap.reserved));
+        heap.pace.plan(heap.marker.live, heap.marker.work, cap.saturating_sub(heap.reserved));
     }
 
     fn sweep(&mut self, mut budget: usize) {

@@ -1,6 +1,6 @@
 //! Finds what was reachable when a collection began, a slice at a time.
 //!
-//! Work is counted in bytes of objects visited. Long arrays and maps are scanned in parts from their
+//! A unit of work is about that of marking a byte. Long arrays and maps are scanned in parts from their
 //! end, so elements may move towards the start meanwhile. Whoever moves them the other way calls
 //! [`Marker::settle`] first.
 
@@ -17,11 +17,17 @@ const AHEAD: usize = 16;
 /// The work of visiting an object, beyond its references.
 const VISIT: usize = 16;
 
+/// The low bits of a pending reference: the object is marked already, or is known to lie in a page.
+const MARKED: u64 = 1;
+const PAGED: u64 = 2;
+/// The live size from which objects are not expected in a cache. The marker then reads a mark before
+/// it fetches the object, which is slower for a near object and saves fetching a marked one.
+const FAR: usize = 16 << 20;
+
 /// The state of marking.
 #[derive(Default)]
 pub struct Marker {
-    /// References to visit. The low bit tells that the object is marked already. A buffer is
-    /// never among them, so its owner may move it.
+    /// References to visit. A buffer is never among them, so its owner may move it.
     pending: Vec<u64>,
     /// Arrays and maps with [`flag::PARTIAL`], and how many of their first elements are unscanned.
     partial: Vec<(u64, usize)>,
@@ -29,18 +35,23 @@ pub struct Marker {
     large_marked: u32,
     /// The size of all that it has marked.
     pub live: usize,
+    /// The work that it has done.
+    pub work: usize,
+    /// [`PAGED`] in a [far](FAR) heap, and else 0.
+    paged: u64,
 }
 
 impl Marker {
     /// Starts a collection.
     pub fn begin(&mut self, large_marked: u32) {
         self.large_marked = large_marked;
-        self.live = 0;
+        self.paged = if self.live >= FAR { PAGED } else { 0 };
+        (self.live, self.work) = (0, 0);
     }
 
     /// Frees what an unusually deep or wide heap made it allocate.
     pub fn end(&mut self) {
-        self.pending.shrink_to(4096);
+        self.pending.shrink_to(4096.max(self.live / 16));
         self.partial.shrink_to(256);
     }
 
@@ -54,7 +65,7 @@ impl Marker {
         // SAFETY: as the caller promises.
         if object != 0 && unsafe { self.mark(object) && (*pointer::<Header>(object)).ty != BUFFER }
         {
-            self.pending.push(object | 1);
+            self.pending.push(object | MARKED);
         }
     }
 
@@ -72,7 +83,7 @@ impl Marker {
         }
     }
 
-    /// Does about `budget` of work, and gives how much it did, or `None` if marking is complete.
+    /// Does about `budget` of work, and tells whether marking is complete.
     ///
     /// # Safety
     ///
@@ -82,14 +93,15 @@ impl Marker {
         budget: usize,
         shapes: &[Shape],
         hosts: &mut HostObjects,
-    ) -> Option<usize> {
+    ) -> bool {
         let mut queue = [0; AHEAD];
         let (mut entered, mut left, mut work) = (0, 0, 0);
         loop {
             while entered - left < AHEAD && work < budget {
                 let Some(object) = self.pending.pop() else { break };
-                prefetch(object);
-                prefetch(page::page_of(object));
+                let page = page::page_of(object);
+                prefetch(if object & PAGED == 0 { object } else { page + 64 });
+                prefetch(if object & MARKED == 0 { page } else { object + 24 });
                 queue[entered % AHEAD] = object;
                 entered += 1;
             }
@@ -99,9 +111,13 @@ impl Marker {
                 // SAFETY: only live objects are pending, and nothing is freed while marking.
                 work += unsafe { self.visit(entry, shapes, hosts) };
             } else if work >= budget {
-                return Some(work);
+                self.work += work;
+                return false;
             } else {
-                let (object, unscanned) = self.partial.pop()?;
+                let Some((object, unscanned)) = self.partial.pop() else {
+                    self.work += work;
+                    return true;
+                };
                 // SAFETY: likewise.
                 unsafe {
                     let header = &*pointer::<Header>(object);
@@ -135,20 +151,37 @@ impl Marker {
 
     #[inline(always)]
     unsafe fn visit(&mut self, entry: u64, shapes: &[Shape], hosts: &mut HostObjects) -> usize {
-        let object = entry & !1;
-        // SAFETY: the object is live, and has the layout that its shape says. A buffer has no shape.
+        let object = entry & !(MARKED | PAGED);
+        // SAFETY: the object is live, and has the layout that its shape says.
         unsafe {
-            if entry & 1 == 0 && !self.mark(object) {
-                return VISIT / 2;
-            }
-            let Some(shape) = shapes.get((*pointer::<Header>(object)).ty.index()) else {
+            if entry & PAGED != 0 {
+                if let Some(size) = page::mark(object) {
+                    self.live += size;
+                    self.pending.push(object | MARKED);
+                }
                 return VISIT;
-            };
-            let body = object + HEADER_BYTES as u64;
-            if shape.form == Form::Record {
-                self.scan(pointer(body), &shape.references);
-                return VISIT + 8 * shape.references.len();
             }
+            if entry & MARKED == 0 && !self.mark(object) {
+                return VISIT;
+            }
+            let shape = &shapes[(*pointer::<Header>(object)).ty.index()];
+            if shape.form != Form::Record {
+                return self.visit_container(object, shape, hosts);
+            }
+            self.scan(pointer(object + HEADER_BYTES as u64), shape);
+            VISIT + 4 * shape.references.len()
+        }
+    }
+
+    #[inline(never)]
+    unsafe fn visit_container(
+        &mut self,
+        object: u64,
+        shape: &Shape,
+        hosts: &mut HostObjects,
+    ) -> usize {
+        // SAFETY: the object is live, and has the layout that its shape says.
+        unsafe {
             let buffer = match shape.form {
                 Form::String => StringHead::buffer(object),
                 Form::Array => ArrayHead::buffer(object),
@@ -162,7 +195,7 @@ impl Marker {
                     head.keys.buffer()
                 }
                 Form::Host => {
-                    hosts.mark(*pointer(body));
+                    hosts.mark(*pointer(object + HEADER_BYTES as u64));
                     None
                 }
                 Form::Record | Form::None => None,
@@ -170,20 +203,28 @@ impl Marker {
             if let Some(buffer) = buffer {
                 self.mark(buffer);
             }
-            let holds_references = !shape.references.is_empty();
-            2 * VISIT
-                + if holds_references { self.scan_part(object, shape, usize::MAX, PART) } else { 0 }
+            if shape.references.is_empty() {
+                return 2 * VISIT;
+            }
+            2 * VISIT + self.scan_part(object, shape, usize::MAX, PART)
         }
     }
 
+    /// Null is hard to predict, so each reference is written and only the count depends on it.
     #[inline(always)]
-    unsafe fn scan(&mut self, words: *const u64, references: &[u32]) {
-        for &offset in references {
-            // SAFETY: the offsets are those of these words' layout.
-            let child = unsafe { *words.add(offset as usize) };
-            if child != 0 {
-                self.pending.push(child);
+    unsafe fn scan(&mut self, words: *const u64, shape: &Shape) {
+        let (references, tag) =
+            (&shape.references, if shape.refers_to_pages { self.paged } else { 0 });
+        self.pending.reserve(references.len());
+        let (pending, mut len) = (self.pending.as_mut_ptr(), self.pending.len());
+        // SAFETY: the offsets are those of these words' layout, and there is room for one entry each.
+        unsafe {
+            for &offset in references {
+                let child = *words.add(offset as usize);
+                pending.add(len).write(child | tag);
+                len += usize::from(child != 0);
             }
+            self.pending.set_len(len);
         }
     }
 
@@ -207,7 +248,7 @@ impl Marker {
             let references = shape.references.len();
             let start = if end * references <= most { 0 } else { end - most.div_ceil(references) };
             for element in (start..end).rev() {
-                self.scan(pointer::<u64>(data).add(element * shape.words), &shape.references);
+                self.scan(pointer::<u64>(data).add(element * shape.words), shape);
             }
             let flags = &mut (*pointer::<Header>(object)).flags;
             *flags &= !flag::PARTIAL;
@@ -215,7 +256,7 @@ impl Marker {
                 *flags |= flag::PARTIAL;
                 self.partial.push((object, start));
             }
-            8 * (end - start) * references
+            4 * (end - start) * references
         }
     }
 }

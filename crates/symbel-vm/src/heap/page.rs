@@ -95,6 +95,11 @@ impl Page {
         (head.live.iter().map(|bits| bits.count_ones() as usize).sum(), head.cells)
     }
 
+    /// Into how many stretches the live cells fall.
+    pub fn stretches(&mut self) -> usize {
+        self.head().live.iter().map(|bits| (bits & !(bits << 1)).count_ones() as usize).sum()
+    }
+
     /// Overwrites the objects that the next sweep frees, so that a use of one shows.
     pub fn poison(&mut self) {
         let first_cell = self.first_cell();

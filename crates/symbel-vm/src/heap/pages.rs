@@ -25,12 +25,16 @@ pub struct Pages {
     /// The first class that may have unswept pages.
     sweeping: usize,
     count: usize,
+    /// How many more free bytes this sweep may pass over.
+    slack: usize,
     /// Whether sweeping overwrites what it frees.
     pub poisons: bool,
 }
 
 /// How many pages an allocation sweeps in search of room before it takes a new one.
 const SEARCH: usize = 32;
+/// The fewest cells in the average run of a page that is worth allocating from.
+const SHORT_RUN: usize = 24;
 
 impl Pages {
     /// The memory that they take.
@@ -84,8 +88,10 @@ impl Pages {
     }
 
     /// Makes every page wait for the sweep. No run may be out.
-    pub fn begin_sweep(&mut self) {
-        self.sweeping = 0;
+    ///
+    /// Each run costs a slow path, so up to `slack` bytes that lie in short runs are left unused.
+    pub fn begin_sweep(&mut self, slack: usize) {
+        (self.sweeping, self.slack) = (0, slack);
         for class in &mut self.classes {
             std::mem::swap(&mut class.unswept, &mut class.full);
             class.unswept.append(&mut class.open);
@@ -115,8 +121,17 @@ impl Pages {
             (0, _) => self.spare.push(page),
             (live, cells) if live == cells => pages.full.push(page),
             (live, cells) => {
-                pages.freed += (cells - live) * usize::from(CLASS_SIZES[class]);
-                pages.open.push(page);
+                let free = (cells - live) * usize::from(CLASS_SIZES[class]);
+                if free <= self.slack
+                    && cells - live < SHORT_RUN * (page.stretches() - 1)
+                    && !self.poisons
+                {
+                    self.slack -= free;
+                    pages.full.push(page);
+                } else {
+                    pages.freed += free;
+                    pages.open.push(page);
+                }
             }
         }
         true

@@ -1,19 +1,20 @@
-//! The methods of maps. Those that take a key are compiled once for each form of key.
+//! The methods of maps. Those that take a key are compiled once for each form of key, and again,
+//! with `N` as 1, for the common maps whose keys and values are one word each.
 
 use crate::error::{Failed, Outcome};
-use crate::object::{Array, Call, Cursor, Keys, Map, Value};
+use crate::object::{Array, Call, Cursor, Fixed, Keys, Map, Value};
 
 pub fn new<'a>(call: &mut Call<'a>) -> Outcome<Map<'a>> {
     call.new_map(call.result_type())
 }
 
 #[inline(always)]
-pub fn index<'a, K: Keys>(
+pub fn index<'a, K: Keys, const N: usize>(
     call: &mut Call<'a>,
     this: Map<'a>,
-    key: Value<'a>,
-) -> Outcome<Value<'a>> {
-    this.get::<K>(call, key)?.ok_or_else(|| missing(call, key))
+    key: Fixed<'a, N>,
+) -> Outcome<Fixed<'a, N>> {
+    this.fixed::<N>().get::<K>(call, key.0)?.map(Fixed).ok_or_else(|| missing(call, key.0))
 }
 
 #[cold]
@@ -26,46 +27,62 @@ fn missing<'a>(call: &mut Call<'a>, key: Value<'a>) -> Failed {
 }
 
 #[inline(always)]
-pub fn set<'a, K: Keys>(
+pub fn set<'a, K: Keys, const N: usize>(
     call: &mut Call<'a>,
     this: Map<'a>,
-    key: Value<'a>,
-    value: Value<'a>,
+    key: Fixed<'a, N>,
+    value: Fixed<'a, N>,
 ) -> Outcome {
-    this.set::<K>(call, key, value)
+    this.fixed::<N>().set::<K>(call, key.0, value.0)
 }
 
 #[inline(always)]
-pub fn get<'a, K: Keys>(
+pub fn get<'a, K: Keys, const N: usize>(
     call: &mut Call<'a>,
     this: Map<'a>,
-    key: Value<'a>,
-) -> Outcome<Option<Value<'a>>> {
-    this.get::<K>(call, key)
+    key: Fixed<'a, N>,
+) -> Outcome<Option<Fixed<'a, N>>> {
+    Ok(this.fixed::<N>().get::<K>(call, key.0)?.map(Fixed))
 }
 
 #[inline(always)]
-pub fn has<'a, K: Keys>(call: &mut Call<'a>, this: Map<'a>, key: Value<'a>) -> Outcome<bool> {
-    Ok(this.get::<K>(call, key)?.is_some())
+pub fn has<'a, K: Keys, const N: usize>(
+    call: &mut Call<'a>,
+    this: Map<'a>,
+    key: Fixed<'a, N>,
+) -> Outcome<bool> {
+    Ok(get::<K, N>(call, this, key)?.is_some())
 }
 
 #[inline(always)]
-pub fn remove<'a, K: Keys>(call: &mut Call<'a>, this: Map<'a>, key: Value<'a>) -> Outcome<bool> {
-    this.remove::<K>(call, key)
+pub fn remove<'a, K: Keys, const N: usize>(
+    call: &mut Call<'a>,
+    this: Map<'a>,
+    key: Fixed<'a, N>,
+) -> Outcome<bool> {
+    this.fixed::<N>().remove::<K>(call, key.0)
 }
 
-pub fn next<'a>(
+type Round<'a, const N: usize> = (i64, i64, Option<Fixed<'a, N>>, Option<Fixed<'a, N>>);
+
+#[inline(always)]
+pub fn next<'a, const N: usize>(
     call: &mut Call<'a>,
     this: Map<'a>,
     position: i64,
     stamp: i64,
-) -> Outcome<(i64, i64, Option<Value<'a>>, Option<Value<'a>>)> {
-    Ok(match this.next(call, Cursor { position: position as u64, stamp: stamp as u64 }) {
-        Some((cursor, key, value)) => {
-            (cursor.position as i64, cursor.stamp as i64, Some(key), Some(value))
-        }
-        None => (0, 0, None, None),
-    })
+) -> Outcome<Round<'a, N>> {
+    Ok(
+        match this
+            .fixed::<N>()
+            .next(call, Cursor { position: position as u64, stamp: stamp as u64 })
+        {
+            Some((cursor, key, value)) => {
+                (cursor.position as i64, cursor.stamp as i64, Some(Fixed(key)), Some(Fixed(value)))
+            }
+            None => (0, 0, None, None),
+        },
+    )
 }
 
 pub fn len(_: &mut Call<'_>, this: Map<'_>) -> Outcome<i64> {

@@ -29,13 +29,17 @@ use crate::program::Shape;
 pub fn bind(native: Native, import: &Import, shapes: &[Shape]) -> Option<ImportFn> {
     let first = import.params.first().copied();
     let receiver = || &shapes[import.params[0].index()];
+    // An entry of a map starts with its stamp.
+    let is_narrow = || receiver().words == 3;
     macro_rules! by_key {
         ($name:ident) => {
-            match receiver().keys {
-                KeyForm::Word => body(maps::$name::<WordKeys>),
-                KeyForm::String => body(maps::$name::<StringKeys>),
-                KeyForm::Plain => body(maps::$name::<PlainKeys>),
-                KeyForm::Any => body(maps::$name::<AnyKeys>),
+            match (receiver().keys, is_narrow()) {
+                (KeyForm::Word, true) => body(maps::$name::<WordKeys, 1>),
+                (KeyForm::String, true) => body(maps::$name::<StringKeys, 1>),
+                (KeyForm::Word, false) => body(maps::$name::<WordKeys, 0>),
+                (KeyForm::String, false) => body(maps::$name::<StringKeys, 0>),
+                (KeyForm::Plain, _) => body(maps::$name::<PlainKeys, 0>),
+                (KeyForm::Any, _) => body(maps::$name::<AnyKeys, 0>),
             }
         };
     }
@@ -121,7 +125,8 @@ pub fn bind(native: Native, import: &Import, shapes: &[Shape]) -> Option<ImportF
         (Native::MapGet, _) => by_key!(get),
         (Native::MapHas, _) => by_key!(has),
         (Native::MapRemove, _) => by_key!(remove),
-        (Native::MapNext, _) => body(maps::next),
+        (Native::MapNext, _) if is_narrow() => body(maps::next::<1>),
+        (Native::MapNext, _) => body(maps::next::<0>),
         (Native::MapLen, _) => body(maps::len),
         (Native::MapKeys, _) => body(maps::keys),
         (Native::MapValues, _) => body(maps::values),

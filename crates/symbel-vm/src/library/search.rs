@@ -75,15 +75,15 @@ impl Iterator for Matches<'_> {
     fn next(&mut self) -> Option<usize> {
         let (len, mut work) = (self.pattern.len(), 0);
         let found = loop {
-            let at = self.block + self.candidates.trailing_zeros().min(16) as usize;
-            if work > PATIENCE && at <= self.text.len() {
-                break find_far(self.text, self.pattern, at)?;
-            }
             if self.candidates == 0 {
-                self.seek(at).then_some(())?;
+                self.seek(self.block + 16).then_some(())?;
                 work += 16;
+                if work > PATIENCE {
+                    break find_far(self.text, self.pattern, self.block)?;
+                }
                 continue;
             }
+            let at = self.block + self.candidates.trailing_zeros() as usize;
             self.candidates &= self.candidates - 1;
             if len == 1 {
                 return Some(at);

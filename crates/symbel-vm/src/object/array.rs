@@ -246,7 +246,7 @@ impl<'a> ArrayMut<'a> {
         Ok(())
     }
 
-    /// Appends a new string to an array of strings.
+    /// Appends a new string, whose fuel is spent already, to an array of strings.
     #[inline(always)]
     pub fn push_string(self, call: &mut Call<'a>, span: Span<'_>) -> Outcome {
         assert!(self.0.shape.item == TypeId::STRING);

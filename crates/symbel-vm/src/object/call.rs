@@ -98,6 +98,16 @@ pub struct Cursor {
     pub stamp: u64,
 }
 
+/// A value in a body that is compiled for values of one word if `WORDS` is 1, and of any size if it is 0.
+pub struct Fixed<'a, const WORDS: usize>(pub Value<'a>);
+
+impl<const WORDS: usize> Fixed<'_, WORDS> {
+    #[inline(always)]
+    fn fixed(place: Place) -> usize {
+        if WORDS == 1 { 1 } else { place.words as usize }
+    }
+}
+
 /// The type of a parameter of a library function.
 pub trait Arg<'a>: Sized {
     /// Reads it, for the type that the row of the library gives.
@@ -158,6 +168,21 @@ impl<'a> Arg<'a> for Value<'a> {
     }
 }
 
+impl<'a, const WORDS: usize> Arg<'a> for Fixed<'a, WORDS> {
+    #[inline(always)]
+    unsafe fn read(slots: *mut u64, place: Place, program: &'a Program) -> Self {
+        debug_assert!(Self::fixed(place) == place.words as usize);
+        let place = Place { words: Self::fixed(place) as u32, ..place };
+        // SAFETY: as the caller promises, and every value has at least one word.
+        Fixed(unsafe { Value::read(slots, place, program) })
+    }
+
+    #[inline(always)]
+    fn words(place: Place) -> usize {
+        Self::fixed(place)
+    }
+}
+
 /// The type of one result of a library function.
 pub trait Output {
     /// Writes it over `slots`, which has the length of its type.
@@ -214,6 +239,23 @@ impl Output for Value<'_> {
     #[inline(always)]
     fn size(&self) -> usize {
         self.words.len()
+    }
+}
+
+impl<const WORDS: usize> Output for Fixed<'_, WORDS> {
+    #[inline(always)]
+    fn write(self, slots: &[Cell<u64>]) {
+        self.0.write(slots);
+    }
+
+    #[inline(always)]
+    fn words(place: Place) -> usize {
+        Self::fixed(place)
+    }
+
+    #[inline(always)]
+    fn size(&self) -> usize {
+        self.0.size()
     }
 }
 

@@ -8,8 +8,9 @@
 use std::collections::HashSet;
 
 use foldhash::fast::FixedState;
+use symbel_bytecode::TypeId;
 
-use super::{AnyKeys, Array, Call, Leaf, Leaves, Object, Value, View};
+use super::{Array, Call, Leaf, Leaves, Object, Value, View};
 use crate::error::Outcome;
 
 /// How many pairs of objects a comparison visits before it starts to remember them.
@@ -19,7 +20,7 @@ type Pair<'a> = (Object<'a>, Object<'a>);
 
 #[derive(Default)]
 struct Comparison<'a> {
-    /// Whether the values are keys of a map: see [`AnyKeys`].
+    /// Whether the values are keys of a map: see [`AnyKeys`](super::AnyKeys).
     keys: bool,
     pending: Vec<Pair<'a>>,
     met: HashSet<Pair<'a>, FixedState>,
@@ -51,6 +52,9 @@ impl<'a> Comparison<'a> {
     }
 
     fn values(&mut self, call: &mut Call<'a>, a: Value<'a>, b: Value<'a>) -> Outcome<bool> {
+        if a.ty == TypeId::INT {
+            return Ok(a.words[0] == b.words[0]);
+        }
         self.leaves(call, a.leaves(call.program), b.leaves(call.program))
     }
 
@@ -117,7 +121,7 @@ impl<'a> Comparison<'a> {
             (View::Map(a), View::Map(b)) if a.len() == b.len() => {
                 call.charge(64 + a.bytes())?;
                 for (key, value) in a.iter() {
-                    let Some(other) = b.get::<AnyKeys>(call, key)? else { return Ok(false) };
+                    let Some(other) = b.look_up(call, key)? else { return Ok(false) };
                     if !self.values(call, value, other)? {
                         return Ok(false);
                     }

@@ -8,6 +8,7 @@ use std::cell::Cell;
 use std::collections::HashMap;
 
 use foldhash::fast::FixedState;
+use symbel_bytecode::{Role, Type, TypeId};
 
 use super::value::{has_flag, set_flag};
 use super::{Call, Object, Value, View, flag};
@@ -35,6 +36,21 @@ impl<'a> Call<'a> {
     }
 }
 
+/// Fails for an object that can change. The compiler refuses all but those that a closure hides.
+fn expect_unchanging(call: &mut Call<'_>, ty: TypeId) -> Outcome {
+    let module = call.program.module();
+    let what = match &module.types[ty.index()] {
+        Type::String | Type::Host(_) => return Ok(()),
+        Type::Object(object) if object.role == Role::Closure => return Ok(()),
+        Type::Object(object) if object.role == Role::Cell => {
+            "a variable that is assigned".to_owned()
+        }
+        Type::Object(object) if object.role == Role::Job => "a job".to_owned(),
+        _ => format!("a `{}`", module.type_name(ty)),
+    };
+    Err(call.fail(format_args!("a constant cannot hold a closure that captures {what}; use `var`")))
+}
+
 impl<'a> Freezer<'a> {
     fn run(&mut self, call: &mut Call<'a>, value: Value<'a>) -> Outcome {
         let layout = value.leaves(call.program).layout;
@@ -60,7 +76,10 @@ impl<'a> Freezer<'a> {
         // SAFETY: callers pass only reference leaves of live values.
         let Some(object) = (unsafe { Object::new(reference.get()) }) else { return Ok(()) };
         let shape = call.program.shape(object.ty());
-        if !shape.is_freezable || has_flag(object.word(), flag::FROZEN) {
+        if !shape.is_freezable {
+            return expect_unchanging(call, object.ty());
+        }
+        if has_flag(object.word(), flag::FROZEN) {
             return Ok(());
         }
         if let Some(&copy) = self.copies.get(&object) {

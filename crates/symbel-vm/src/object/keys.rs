@@ -100,14 +100,15 @@ impl Keys for StringKeys {
 
     #[inline(always)]
     fn hash<'a>(call: &mut Call<'a>, key: Value<'a>) -> u32 {
-        let key = key.as_string().expect("the form of the keys says so");
+        // SAFETY: this form is chosen only for keys that are strings.
+        let key = unsafe { Str::new(key.words[0].get()) };
         call.spend(key.len());
         key.hash()
     }
 
     #[inline(always)]
     fn matches<'a>(_: &mut Call<'a>, key: Value<'a>, stored: &'a [Cell<u64>]) -> Outcome<bool> {
-        // SAFETY: a map calls this only with its own keys, whose form it has checked.
+        // SAFETY: likewise.
         let (key, stored) = unsafe { (Str::new(key.words[0].get()), Str::new(stored[0].get())) };
         Ok(key.word() == stored.word() || key.equals(stored))
     }

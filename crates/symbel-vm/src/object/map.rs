@@ -18,8 +18,11 @@ use std::cell::Cell;
 
 use symbel_bytecode::TypeId;
 
+use super::index::Index;
 use super::value::{cells, copy, has_flag, set_flag};
-use super::{BUFFER, Call, Cursor, KeyForm, Keys, Value, flag, pointer};
+use super::{
+    AnyKeys, BUFFER, Call, Cursor, KeyForm, Keys, PlainKeys, StringKeys, Value, flag, pointer,
+};
 use crate::abi::{HEADER_BYTES, Header};
 use crate::error::Outcome;
 use crate::heap::MAX_OBJECT_BYTES;
@@ -69,6 +72,9 @@ impl MapHead {
 pub struct Map<'a> {
     word: u64,
     pub(super) shape: &'a Shape,
+    /// As in the shape. The compiler knows them after [`fixed`](Self::fixed).
+    words: usize,
+    key_words: usize,
 }
 
 /// Where the search for a key ended.
@@ -94,7 +100,15 @@ impl<'a> Map<'a> {
     #[inline(always)]
     pub unsafe fn new(word: u64, program: &'a Program) -> Map<'a> {
         // SAFETY: as the caller promises.
-        Map { word, shape: program.shape(unsafe { (*pointer::<Header>(word)).ty }) }
+        let shape = program.shape(unsafe { (*pointer::<Header>(word)).ty });
+        Map { word, shape, words: shape.words, key_words: shape.key_words }
+    }
+
+    /// The same map, whose keys and values have one word each if `WORDS` is 1.
+    #[inline(always)]
+    pub fn fixed<const WORDS: usize>(self) -> Map<'a> {
+        debug_assert!(WORDS != 1 || self.words == 3);
+        if WORDS == 1 { Map { words: 3, key_words: 1, ..self } } else { self }
     }
 
     /// Its address.
@@ -131,7 +145,7 @@ impl<'a> Map<'a> {
 
     /// About how many bytes a walk through it touches.
     pub fn bytes(self) -> usize {
-        self.len() * (8 * self.shape.words + INDEX_BYTES)
+        self.len() * (8 * self.words + INDEX_BYTES)
     }
 
     /// The words of the entries in use.
@@ -140,15 +154,15 @@ impl<'a> Map<'a> {
             return &[];
         }
         // SAFETY: the buffer holds that many.
-        unsafe { cells(self.head().entries.get(), self.used() * self.shape.words) }
+        unsafe { cells(self.head().entries.get(), self.used() * self.words) }
     }
 
     #[inline(always)]
     fn entry(self, number: usize) -> &'a [Cell<u64>] {
         assert!(number < self.used());
-        let start = self.head().entries.get() + (8 * number * self.shape.words) as u64;
+        let start = self.head().entries.get() + (8 * number * self.words) as u64;
         // SAFETY: the entry is in use.
-        unsafe { cells(start, self.shape.words) }
+        unsafe { cells(start, self.words) }
     }
 
     /// The hashes of a map that has a buffer.
@@ -169,13 +183,13 @@ impl<'a> Map<'a> {
 
     #[inline(always)]
     fn split(self, entry: &'a [Cell<u64>]) -> (Value<'a>, Value<'a>) {
-        let (key, value) = entry[1..].split_at(self.shape.key_words);
+        let (key, value) = entry[1..].split_at(self.key_words);
         (Value { ty: self.shape.key, words: key }, Value { ty: self.shape.item, words: value })
     }
 
     /// The keys and values, in insertion order.
     pub fn iter(self) -> impl Iterator<Item = (Value<'a>, Value<'a>)> {
-        let entries = self.entries().chunks_exact(self.shape.words);
+        let entries = self.entries().chunks_exact(self.words);
         entries.filter(|entry| entry[0].get() & DEAD == 0).map(move |entry| self.split(entry))
     }
 
@@ -217,8 +231,12 @@ impl<'a> Map<'a> {
 
     #[inline(always)]
     fn hash<K: Keys>(self, call: &mut Call<'a>, key: Value<'a>) -> u32 {
-        assert!(key.ty == self.shape.key);
-        debug_assert!(K::FORM == self.shape.keys || K::FORM == KeyForm::Any);
+        debug_assert!(key.ty == self.shape.key);
+        debug_assert!(
+            K::FORM == self.shape.keys
+                || K::FORM == KeyForm::Any
+                || (K::FORM, self.shape.keys) == (KeyForm::Plain, KeyForm::Word)
+        );
         K::hash(call, key)
     }
 
@@ -290,6 +308,15 @@ impl<'a> Map<'a> {
         self.rebuild(self.entries(), self.hashes(), capacity_for(self.used()));
     }
 
+    /// [`get`](Self::get), for a caller that does not know the form of the keys.
+    pub fn look_up(self, call: &mut Call<'a>, key: Value<'a>) -> Outcome<Option<Value<'a>>> {
+        match self.shape.keys {
+            KeyForm::Word | KeyForm::Plain => self.get::<PlainKeys>(call, key),
+            KeyForm::String => self.get::<StringKeys>(call, key),
+            KeyForm::Any => self.get::<AnyKeys>(call, key),
+        }
+    }
+
     /// Whether it cannot change.
     #[inline(always)]
     pub fn is_frozen(self) -> bool {
@@ -308,12 +335,12 @@ impl<'a> Map<'a> {
     /// Gives `key` a value. Neither lies in this map.
     #[inline(always)]
     pub fn set<K: Keys>(self, call: &mut Call<'a>, key: Value<'a>, value: Value<'a>) -> Outcome {
-        assert!(value.ty == self.shape.item);
+        debug_assert!(value.ty == self.shape.item);
         self.edit(call)?;
         let hash = self.hash::<K>(call, key);
         let entry = match self.find::<K>(call, key, hash)? {
             Found::At(_, entry) => {
-                if self.shape.item_has_references {
+                if call.marking != 0 && self.shape.item_has_references {
                     call.drop_references(entry, self.shape);
                 }
                 entry
@@ -405,7 +432,7 @@ impl<'a> Map<'a> {
     /// Installs a new buffer, which the caller rebuilds before anything may collect.
     fn replace_buffer(self, call: &mut Call<'a>, room: usize) -> Outcome {
         let head = self.head();
-        let stride = 8 * self.shape.words;
+        let stride = 8 * self.words;
         if room > (MAX_OBJECT_BYTES - HEADER_BYTES) / (stride + INDEX_BYTES) {
             return Err(call.too_large("a map", self.len() as u128 + 1, "entries"));
         }
@@ -419,7 +446,7 @@ impl<'a> Map<'a> {
 
     /// Makes the live ones of `entries`, which may be its own, all that it holds.
     fn rebuild(self, entries: &[Cell<u64>], hashes: &[Cell<u32>], capacity: usize) {
-        let (head, words) = (self.head(), self.shape.words);
+        let (head, words) = (self.head(), self.words);
         assert!(capacity <= head.room.get() as usize);
         head.capacity.set(capacity as u32);
         head.bits.set(capacity.ilog2() + 1);
@@ -448,64 +475,13 @@ fn capacity_for(len: usize) -> usize {
     len.next_power_of_two().max(LEAST_CAPACITY)
 }
 
-/// The slots of a map. At most half are taken.
-#[derive(Clone, Copy)]
-struct Index<'a> {
-    slots: &'a [Cell<u32>],
-    bits: u32,
-}
-
-impl<'a> Index<'a> {
-    #[inline(always)]
-    fn home(self, hash: u32) -> usize {
-        (hash >> (32 - self.bits)) as usize
-    }
-
-    /// The slot at `at`, counted round the end.
-    #[inline(always)]
-    fn slot(self, at: usize) -> &'a Cell<u32> {
-        &self.slots[at & (self.slots.len() - 1)]
-    }
-
-    /// The number of the entry in a slot, if that may have `hash`.
-    #[inline(always)]
-    fn number_if(self, slot: u32, hash: u32) -> Option<usize> {
-        let rest = (slot ^ (hash << self.bits)) as usize;
-        (rest < self.slots.len()).then(|| rest - 1)
-    }
-
-    #[inline(always)]
-    fn insert(self, hash: u32, number: usize) {
-        let mut at = self.home(hash);
-        while self.slot(at).get() != 0 {
-            at += 1;
-        }
-        self.slot(at).set(hash << self.bits | (number as u32 + 1));
-    }
-
-    /// Empties a slot, moves back those that probing would no longer reach, and gives how many it saw.
-    fn remove(self, start: usize, hashes: &[Cell<u32>]) -> usize {
-        let mask = self.slots.len() - 1;
-        let (mut gap, mut at) = (start, start + 1);
-        while let slot @ 1.. = self.slot(at).get() {
-            let home = self.home(hashes[(slot as usize & mask) - 1].get());
-            if at.wrapping_sub(home) & mask >= at - gap {
-                self.slot(gap).set(slot);
-                gap = at;
-            }
-            at += 1;
-        }
-        self.slot(gap).set(0);
-        at - start
-    }
-}
-
 impl<'a> Call<'a> {
     /// A new, empty map of type `ty`.
     pub fn new_map(&mut self, ty: TypeId) -> Outcome<Map<'a>> {
         let shape = self.program.shape(ty);
         assert!(shape.form == Form::Map);
-        Ok(Map { word: self.allocate_zeroed(ty, size_of::<MapHead>())?, shape })
+        let word = self.allocate_zeroed(ty, size_of::<MapHead>())?;
+        Ok(Map { word, shape, words: shape.words, key_words: shape.key_words })
     }
 
     /// A new map with the entries of `map`.

@@ -14,6 +14,7 @@ mod call;
 mod compare;
 mod freeze;
 mod graph;
+mod index;
 mod keys;
 mod map;
 mod store;
@@ -22,7 +23,7 @@ mod text;
 mod value;
 
 pub use array::Array;
-pub use call::{Call, Cursor, Word, body};
+pub use call::{Call, Cursor, Fixed, Word, body};
 pub use graph::{Graph, GraphHead};
 pub use keys::{AnyKeys, KeyForm, Keys, PlainKeys, StringKeys, WordKeys};
 pub use map::{Map, MapHead};

@@ -268,20 +268,21 @@ impl<'a> Call<'a> {
     /// A new string, whose `len` bytes `fill` writes.
     #[inline(always)]
     pub fn build_string(&mut self, len: usize, fill: impl FnOnce(&mut Writer)) -> Outcome<Str<'a>> {
+        self.string_len(len as u128)?;
+        self.charge(len)?;
         let string = self.loose_string(len, fill)?;
         self.heap.pinned.push(string);
         Ok(Str(string, PhantomData))
     }
 
-    /// As [`build_string`](Self::build_string), for a caller that stores it before it allocates again.
+    /// As [`build_string`](Self::build_string), for a caller that has checked and paid for the
+    /// length, and that stores the string before it allocates again.
     #[inline(always)]
     pub(super) fn loose_string(
         &mut self,
         len: usize,
         fill: impl FnOnce(&mut Writer),
     ) -> Outcome<u64> {
-        self.string_len(len as u128)?;
-        self.charge(len)?;
         let room = len.max(OVERREAD).next_multiple_of(8);
         let string = self.allocate(TypeId::STRING, HEAD + room)?;
         let data = string + HEAD as u64;

@@ -35,6 +35,10 @@ pub(super) fn copy(to: &[Cell<u64>], from: &[Cell<u64>]) {
     assert!(to.len() == from.len());
     if let ([to], [from]) = (to, from) {
         to.set(from.get());
+    } else if let ([to, to_next], [from, from_next]) = (to, from) {
+        let pair = (from.get(), from_next.get());
+        to.set(pair.0);
+        to_next.set(pair.1);
     } else {
         // SAFETY: both have this length, and cells may be written through a shared reference.
         unsafe { std::ptr::copy(from.as_ptr(), to.as_ptr().cast_mut(), to.len()) }

@@ -53,8 +53,7 @@ impl Program {
         module: Verified,
         engine: Option<Box<dyn Engine>>,
     ) -> Result<Arc<Program>, LoadError> {
-        let shapes: Box<[Shape]> =
-            (0..module.types.len()).map(|ty| Shape::of(&module, TypeId::new(ty))).collect();
+        let shapes = shape::shapes(&module);
         let imports = module.imports.iter().enumerate();
         let bindings =
             imports.map(|(id, import)| Binding::new(&module, ImportId::new(id), import, &shapes));

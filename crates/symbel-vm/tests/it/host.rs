@@ -84,7 +84,11 @@ fn wrong_handles_are_refused() {
     let root = scope.root(items).unwrap();
     assert!(other.scope(&mut ()).local(&root).is_err());
 
-    let (mut vm, liar) = with_host(&[], &[STRING], HostFn::new(|_, slots| Ok(slots.fill(99))));
+    let liar = HostFn::new(|_, slots| {
+        slots[0] = 99;
+        Ok(())
+    });
+    let (mut vm, liar) = with_host(&[], &[STRING], liar);
     assert!(vm.call(&mut (), liar, &mut [0]).is_err());
 }
 

@@ -23,10 +23,10 @@ fn the_heap_stays_within_twice_the_live_size_and_shrinks_again() {
     let mut builder = Builder::default();
     let (node, _) = builder.node();
     let mut vm = builder.vm(Stress::Off);
-    let live = list(&mut vm, node, 4 * MIB / 16).unwrap();
-    while vm.collections() < 8 {
+    let live = list(&mut vm, node, 5 * MIB / 16).unwrap();
+    while vm.collections() < 6 {
         list(&mut vm, node, 500).unwrap();
-        assert!(vm.memory_used() <= 8 * MIB, "{}", vm.memory_used());
+        assert!(vm.memory_used() <= 10 * MIB, "{}", vm.memory_used());
     }
     drop(live);
     vm.collect();
