@@ -89,8 +89,9 @@ pub fn exits<'a>(call: &mut Call<'a>, this: Graph<'a>, from: Value<'a>) -> Outco
     let count = from.map_or(0, |from| this.exits(call, from).filter(|exit| exit.is_open()).count());
     let ways = call.new_array(call.result_type(), count as u64)?;
     if let Some(from) = from {
-        let len = this.network(call).run(from).len();
-        call.charge(len * size_of::<Exit>())?;
+        let run = this.network(call).into_run(from);
+        let (len, bytes) = (run.len(), size_of_val(run));
+        call.charge(bytes)?;
         for position in 0..len {
             let exit = this.network(call).run(from)[position];
             if exit.is_open() {
