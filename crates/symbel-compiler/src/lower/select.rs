@@ -59,10 +59,13 @@ impl<'p> Body<'_, 'p> {
                 }
             }
         }
-        self.try_run(subject, &mut run);
-
+        // Where the labels cover every value, the last case needs no test.
         let [unmatched, done] = [(); 2].map(|()| self.code.block());
-        self.code.jump(unmatched);
+        let rest = targets.last().copied().filter(|_| otherwise.is_none()).unwrap_or(unmatched);
+        run.retain(|interval| interval.target != rest);
+        self.try_run(subject, &mut run);
+        self.code.jump(rest);
+
         for (case, target) in cases.iter().zip(targets) {
             self.code.enter(target);
             self.block(&case.body);

@@ -293,15 +293,16 @@ impl Body<'_, '_> {
 
     /// A task of the host: `name` gives a ticket, and `name.poll` is asked about it once a turn.
     fn host_task(&mut self, name: &str, params: &[TypeId], args: &[Operand]) {
-        let start = self.unit.host(name, params, &[TypeId::INT]);
-        let ticket = self.produce(start, &[TypeId::INT], args);
+        let ticket_ty = [self.unit.types.ticket()];
+        let start = self.unit.host(name, params, &ticket_ty);
+        let ticket = self.produce(start, &ticket_ty, args);
         self.frame().ticket = ticket[0].reg();
         self.arm(1);
 
         let result = Some(self.function().result).filter(|&result| result != Ty::VOID);
         let mut results = TypeList::from_elem(TypeId::BOOL, 1);
         results.extend(result.map(|result| self.unit.types.optional(result)));
-        let poll = self.unit.host(&format!("{name}.poll"), &[TypeId::INT], &results);
+        let poll = self.unit.host(&format!("{name}.poll"), &ticket_ty, &results);
         let [ask, pending, done] = [(); 3].map(|()| self.code.block());
         self.code.enter(ask);
         let answer = self.produce(poll, &results, &ticket);

@@ -115,7 +115,8 @@ fn a_task_of_the_host_is_started_polled_and_cancelled() {
         writeln!(listing, "{name}({}) -> ({})", spell(&import.params), spell(&import.results))
             .unwrap();
     }
-    let expected = "ask(word) -> (int)\nask.poll(int) -> (bool, string?)\nask.cancel(int) -> ()\n";
+    let expected =
+        "ask(word) -> ($Ticket)\nask.poll($Ticket) -> (bool, string?)\nask.cancel($Ticket) -> ()\n";
     assert_eq!(listing, expected);
 }
 

@@ -136,6 +136,12 @@ impl<'p> Types<'p> {
         Some(self.intern(TyKind::Interface(hir::InterfaceId(index as u32))))
     }
 
+    /// The host's object that stands for a call of one of its tasks.
+    pub(super) fn ticket(&mut self) -> TypeId {
+        let ticket = self.intern(TyKind::Host(Box::new("$Ticket".into())));
+        self.id(ticket)
+    }
+
     /// The interface of every task's frame.
     pub(super) fn routine(&mut self) -> TypeId {
         self.id(self.routine.expect("a program with tasks has the scheduler"))

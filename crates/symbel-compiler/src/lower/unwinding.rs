@@ -5,7 +5,7 @@
 //! cancel itself from within the call. Those few are lowered again, with a frame that they announce to
 //! the scheduler for as long as they run.
 
-use symbel_bytecode::{BlockId, Exit, Kind, Native, Op, Operand, Provider, Reg, TypeId};
+use symbel_bytecode::{BlockId, Exit, Kind, Native, Op, Operand, Provider, Reg};
 
 use super::body::Body;
 use super::builder::Builder;
@@ -127,8 +127,10 @@ impl<'p> Body<'_, 'p> {
         let frame = self.frame.as_mut().expect("a task has a frame");
         let ticket = frame.ticket.expect("a task of the host has a ticket");
         let leaf = frame.mirror(ticket, None, &self.unit.types);
-        let ticket = self.code.int(frame.get(leaf), &[Reg(0).into()]);
-        let cancel = self.unit.host(&format!("{name}.cancel"), &[TypeId::INT], &[]);
-        self.code.emit(cancel, &[], &[ticket]);
+        let ty = self.unit.types.ticket();
+        let ticket = self.code.register(Kind::Ref(ty));
+        self.code.read_nullable(frame.get(leaf), ticket, &[Reg(0).into()]);
+        let cancel = self.unit.host(&format!("{name}.cancel"), &[ty], &[]);
+        self.code.emit(cancel, &[], &[ticket.into()]);
     }
 }
