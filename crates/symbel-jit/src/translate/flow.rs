@@ -43,6 +43,7 @@ impl<'a> Translator<'a> {
         let mut edges = std::mem::take(&mut self.arrivals[id.index()]);
         let Some(last) = edges.pop() else { return };
         self.code.enter(last.block);
+        let dominating = self.facts.mark();
         if edges.is_empty() {
             for (reg, &(value, range)) in self.live(id).zip(&last.values) {
                 self.values[reg.index()] = Some(value);
@@ -54,7 +55,7 @@ impl<'a> Translator<'a> {
             self.merge(id, last, &edges);
         }
         if self.structure.cfg.predecessors(id).iter().any(|from| !self.visited[from.index()]) {
-            self.open_loop(id);
+            self.open_loop(id, dominating);
         }
     }
 

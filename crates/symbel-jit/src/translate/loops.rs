@@ -39,7 +39,8 @@ struct Body {
 
 impl Translator<'_> {
     /// Ends the code that runs once before the cycle at `id`, and starts its header.
-    pub(super) fn open_loop(&mut self, id: BlockId) {
+    /// The facts since the mark `dominating` are those of the edges that were seen so far.
+    pub(super) fn open_loop(&mut self, id: BlockId, dominating: usize) {
         let structure = self.structure;
         let is_natural = |from: &BlockId| {
             self.visited[from.index()] || structure.dominators.dominates(id, *from)
@@ -51,6 +52,7 @@ impl Translator<'_> {
         let carried = if let Some(natural) = natural {
             self.prepare_natural_loop(id, natural)
         } else {
+            self.facts.forget_since(dominating);
             self.memory = Memory::default();
             if structure.calls_collect {
                 self.pin_roots(&[]);
