@@ -114,7 +114,7 @@ natives! {
     Protected "__protected" () -> (BOOL) External;
     /// Leaves the innermost `__protect` at once.
     Abandon "__abandon" () -> () Stops;
-    /// Hands the host the error that `__protect` caught last, with the states of the job that failed.
+    /// Hands the host the first error that `__protect` caught, with the states of the job that failed.
     ReportFailure "__report_failure" (states: STRING) -> () External;
     /// Whether the host limits the fuel of a job's turn, and whether it listens to transitions.
     JobOptions "__job_options" () -> (BOOL, BOOL) External;

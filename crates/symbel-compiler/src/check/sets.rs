@@ -377,11 +377,13 @@ impl<'a> Checker<'a> {
         let SymbolDecl { item, file, .. } = self.declarations.symbols[subject.symbol];
         let declared = &self.declarations.types[subject.set];
         let (field, set_file) = (declared.fields[position], declared.place.0);
+        // The defaults of the host's set are for the symbols that scripts add.
+        let default = field.init.filter(|_| !(item.is_extern && declared.is_extern) || field.keyword == VarKeyword::Var);
         let column = self.column(subject.ty, position);
         let ty = self.program[column].ty;
         let (home, span, source, order) = match given {
             Some(given) => (file, given.name.span, Some(&given.value), given.name.span),
-            None => (set_file, field.name.span, field.init, Span::at(item.span.end - 1)),
+            None => (set_file, field.name.span, default, Span::at(item.span.end - 1)),
         };
         let order = self.position(file, order);
         self.within(EnvId::of(home), |this| {

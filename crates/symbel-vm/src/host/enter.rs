@@ -18,7 +18,7 @@ const MAX_NESTING: u32 = 1000;
 pub(crate) struct Jobs {
     /// How many calls of `__protect` are under way.
     pub protections: u32,
-    /// The error that one caught last.
+    /// The first error that one has caught since the last report.
     pub caught: Option<RuntimeError>,
     /// Those that wait for the host. They count towards the memory cap.
     pub failures: Vec<RuntimeError>,
@@ -165,10 +165,13 @@ pub(crate) unsafe extern "C" fn protect(
         context.meter.turn_end = turn_end;
         *slots = match outcome.map_err(|failed| context.catch(failed)) {
             Ok(()) => 0,
-            Err(error) if error.reach() == Reach::Call => return Err(context.throw(error)).into(),
+            Err(error) if error.reach() == Reach::Call => {
+                context.jobs.caught = None;
+                return Err(context.throw(error)).into();
+            }
             Err(error) if error.reach() == Reach::Abandoned => 2,
             Err(error) => {
-                context.jobs.caught = Some(error);
+                context.jobs.caught.get_or_insert(error);
                 1
             }
         };
