@@ -115,6 +115,32 @@ impl<'c> Network<'c> {
         &self.pool[self.nodes[node as usize].run()]
     }
 
+    /// How much of the pool is in use or in free runs.
+    pub fn taken(&self) -> usize {
+        self.state.taken as usize
+    }
+
+    /// How many exits there are.
+    pub fn exit_count(&self) -> usize {
+        self.nodes.iter().map(|node| node.live as usize).sum()
+    }
+
+    /// Whether each node has the same exits and gaps in both.
+    pub fn matches(&self, other: &Network<'_>) -> bool {
+        fn bits<'n>(network: &'n Network<'_>) -> impl Iterator<Item = &'n [u64]> {
+            network.nodes.iter().map(|node| bytemuck::cast_slice(&network.pool[node.run()]))
+        }
+        self.state.sweep_at == other.state.sweep_at && bits(self).eq(bits(other))
+    }
+
+    /// Becomes a copy of `other`, which has as many nodes and whose exits fit.
+    pub fn copy_from(&mut self, other: &Network<'_>) {
+        *self.state = *other.state;
+        self.nodes.copy_from_slice(other.nodes);
+        self.costs.fill(UNREACHED);
+        self.pool[..other.taken()].copy_from_slice(&other.pool[..other.taken()]);
+    }
+
     /// Makes `node` one without exits.
     pub fn reset(&mut self, node: u32) {
         self.nodes[node as usize] = Node::zeroed();

@@ -5,7 +5,7 @@
 //! plus twice the length of one. A small heap is marked in a short burst, which wastes least. A large
 //! one misses the cache at every object, so its marking is spread as thinly as the headroom allows.
 
-use super::page::PAGE_BYTES;
+use super::page::{self, PAGE_BYTES};
 use crate::abi::{Context, RootFrame};
 use crate::interp;
 use crate::object::pointer;
@@ -194,6 +194,15 @@ impl Context {
         self.count_barrier();
     }
 
+    /// Pins the latest snapshot and gives it, unless a collection has found it dead.
+    pub(crate) fn revive_snapshot(&mut self) -> Option<u64> {
+        let snapshot = Some(self.heap.latest_snapshot).filter(|&snapshot| snapshot != 0)?;
+        self.heap.pinned.push(snapshot);
+        // SAFETY: it was alive when marking last ended, and so is all that it reaches.
+        unsafe { self.barrier(snapshot) };
+        Some(snapshot)
+    }
+
     /// Marks a little now and then, which needs no roots. Marking must be under way.
     #[inline]
     pub(crate) fn count_barrier(&mut self) {
@@ -258,6 +267,10 @@ impl Context {
             return;
         }
         self.marking = 0;
+        // SAFETY: a snapshot lies in a page, and none is freed before this.
+        if heap.latest_snapshot != 0 && !unsafe { page::is_marked(heap.latest_snapshot) } {
+            heap.latest_snapshot = 0;
+        }
         heap.marker.end();
         heap.pages.return_runs(&mut self.runs, true);
         heap.pages.begin_sweep((cap / 64).min(LEAST_HEADROOM));

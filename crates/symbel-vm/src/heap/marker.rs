@@ -198,6 +198,10 @@ impl Marker {
                     hosts.mark(*pointer(object + HEADER_BYTES as u64));
                     None
                 }
+                Form::Snapshot => {
+                    self.scan(pointer(object + HEADER_BYTES as u64), shape);
+                    return VISIT;
+                }
                 Form::Record | Form::None => None,
             };
             if let Some(buffer) = buffer {

@@ -37,6 +37,8 @@ pub struct Heap {
     pub roots: hosts::Roots,
     /// What the running library function has allocated, and what the host holds handles to.
     pub pinned: Vec<u64>,
+    /// The snapshot that was last taken or restored, or 0. This does not keep it alive.
+    pub latest_snapshot: u64,
 }
 
 impl Heap {

@@ -36,6 +36,16 @@ struct Head {
     next: usize,
 }
 
+impl Head {
+    /// The word and the bit of one of its cells in a bitmap.
+    #[inline(always)]
+    fn place_of(&self, object: u64) -> (usize, u64) {
+        let offset = object - page_of(object) - FIRST_CELL as u64;
+        let cell = ((offset * u64::from(self.reciprocal)) >> 32) as usize;
+        (cell / 64 % 16, 1 << (cell % 64))
+    }
+}
+
 /// Owns a page. All its bytes are initialised.
 pub struct Page(NonNull<Head>);
 
@@ -141,13 +151,23 @@ pub fn page_of(object: u64) -> u64 {
 pub unsafe fn mark(object: u64) -> Option<usize> {
     // SAFETY: pages are aligned to their size, and no reference to a head outlives a method.
     let head = unsafe { &mut *pointer::<Head>(page_of(object)) };
-    let offset = object - page_of(object) - FIRST_CELL as u64;
-    let cell = ((offset * u64::from(head.reciprocal)) >> 32) as usize;
-    let (word, bit) = (&mut head.marks[cell / 64 % 16], 1 << (cell % 64));
-    (*word & bit == 0).then(|| {
-        *word |= bit;
+    let (word, bit) = head.place_of(object);
+    (head.marks[word] & bit == 0).then(|| {
+        head.marks[word] |= bit;
         head.size as usize
     })
+}
+
+/// Whether an object is marked.
+///
+/// # Safety
+///
+/// As for [`mark`].
+pub unsafe fn is_marked(object: u64) -> bool {
+    // SAFETY: likewise.
+    let head = unsafe { &*pointer::<Head>(page_of(object)) };
+    let (word, bit) = head.place_of(object);
+    head.marks[word] & bit != 0
 }
 
 /// The first of `cells` whose bit is `wanted`, or else their end.

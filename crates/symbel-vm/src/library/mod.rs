@@ -14,6 +14,7 @@ mod maps;
 mod program;
 mod random;
 mod search;
+mod snapshots;
 mod strings;
 mod texts;
 
@@ -25,8 +26,8 @@ use crate::abi::ImportFn;
 use crate::object::{AnyKeys, KeyForm, PlainKeys, StringKeys, WordKeys, body};
 use crate::program::Shape;
 
-/// The code of `native` at the types of `import`, if this VM has it.
-pub fn bind(native: Native, import: &Import, shapes: &[Shape]) -> Option<ImportFn> {
+/// The code of `native` at the types of `import`.
+pub fn bind(native: Native, import: &Import, shapes: &[Shape]) -> ImportFn {
     let first = import.params.first().copied();
     let receiver = || &shapes[import.params[0].index()];
     // An entry of a map starts with its stamp.
@@ -43,7 +44,7 @@ pub fn bind(native: Native, import: &Import, shapes: &[Shape]) -> Option<ImportF
             }
         };
     }
-    Some(match (native, first) {
+    match (native, first) {
         (Native::Print, Some(TypeId::STRING)) => body(format::print_string),
         (Native::Print, Some(TypeId::INT)) => body(format::print_int),
         (Native::Print, _) => body(format::print),
@@ -77,6 +78,9 @@ pub fn bind(native: Native, import: &Import, shapes: &[Shape]) -> Option<ImportF
         (Native::JobOptions, _) => body(jobs::options),
         (Native::Turn, _) => body(jobs::turn),
         (Native::Transition, _) => body(jobs::transition),
+
+        (Native::Snapshot, _) => body(snapshots::snapshot),
+        (Native::Restore, _) => body(snapshots::restore),
 
         (Native::Random, _) => body(random::random),
         (Native::RandomInt, _) => body(random::random_int),
@@ -159,9 +163,7 @@ pub fn bind(native: Native, import: &Import, shapes: &[Shape]) -> Option<ImportF
         (Native::GraphRoute, _) => body(graphs::route),
         (Native::GraphDirections, _) => body(graphs::directions),
         (Native::GraphDistance, _) => body(graphs::distance),
-
-        _ => return None,
-    })
+    }
 }
 
 /// `start..end`, if that lies within `len`.

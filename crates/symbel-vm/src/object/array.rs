@@ -224,6 +224,12 @@ impl<'a> ArrayMut<'a> {
         Ok(())
     }
 
+    /// Appends whole elements, whose words are those of values of its item type.
+    pub(super) fn push_words(self, call: &mut Call<'a>, words: &[Cell<u64>]) -> Outcome {
+        copy(self.lengthen(call, words.len() / self.0.shape.words)?, words);
+        Ok(())
+    }
+
     /// Appends `count` copies of a value.
     pub fn push_copies(self, call: &mut Call<'a>, item: Value<'_>, count: usize) -> Outcome {
         assert!(item.ty == self.0.shape.item);

@@ -9,7 +9,7 @@ use std::ops::{Deref, DerefMut};
 use symbel_bytecode::TypeId;
 
 use super::value::{cells, copy};
-use super::{Array, Graph, Map, Object, Str, Text, Value, address};
+use super::{Array, Graph, Map, Object, Snapshot, Str, Text, Value, address};
 use crate::abi::{Binding, Context, ImportFn, Status};
 use crate::error::{Failed, Outcome};
 use crate::program::{Form, Place, Program};
@@ -151,6 +151,7 @@ args! {
     Map<'a>: |word, ty, program| program.shape(ty).form == Form::Map => Map::new(word, program);
     Text<'a>: |word, ty, _| ty == TypeId::TEXT => Text::new(word);
     Graph<'a>: |word, ty, program| program.shape(ty).form == Form::Graph => Graph::new(word, program);
+    Snapshot<'a>: |word, ty, program| ty == TypeId::SNAPSHOT => Snapshot::new(word, program);
     Object<'a>: |word, ty, program| program.module().types[ty.index()].is_reference()
         => Object::new(word).expect("the type is not optional");
 }
@@ -223,6 +224,7 @@ outputs! {
     Map<'_>: |value| value.word();
     Text<'_>: |value| value.word();
     Graph<'_>: |value| value.word();
+    Snapshot<'_>: |value| value.word();
 }
 
 impl Output for Value<'_> {

@@ -166,6 +166,51 @@ impl<'a> Graph<'a> {
     }
 }
 
+/// Copying whole graphs of one type, as snapshots do.
+impl<'a> Graph<'a> {
+    pub(super) fn keys(self) -> Map<'a> {
+        self.0
+    }
+
+    /// About the size of its exits.
+    pub(super) fn bytes(self, call: &mut Call<'a>) -> usize {
+        self.network(call).exit_count() * size_of::<Exit>()
+    }
+
+    /// The networks of two different graphs.
+    fn networks<'c>(self, call: &'c mut Call<'a>, other: Graph<'a>) -> [Network<'c>; 2] {
+        assert!(self.word() != other.word());
+        let call = std::ptr::from_mut(call);
+        // SAFETY: the call is borrowed for as long as both are, and they share no memory.
+        [self, other].map(|graph| graph.network(unsafe { &mut *call }))
+    }
+
+    /// Whether both have the same keys and exits in the same places.
+    pub(super) fn matches(self, call: &mut Call<'a>, other: Graph<'a>) -> bool {
+        let [own, others] = self.networks(call, other);
+        self.0.piece_matches(0..self.node_count(), other.0) && own.matches(&others)
+    }
+
+    /// Makes room for a [refill](Self::refill) from `other`. May collect.
+    pub(super) fn reserve_for(self, call: &mut Call<'a>, other: Graph<'a>) -> Outcome {
+        let ([nodes, costs, pool, _], count) = (&self.head().stores, other.node_count());
+        let taken = other.network(call).taken();
+        nodes.reserve::<Node>(call, count, WHAT)?;
+        costs.reserve::<u64>(call, count, WHAT)?;
+        pool.reserve::<Exit>(call, taken, WHAT)?;
+        self.0.reserve_for(call, count)
+    }
+
+    /// Replaces its nodes and exits with those of `other`.
+    pub(super) fn refill(self, call: &mut Call<'a>, other: Graph<'a>) -> Outcome {
+        self.reserve_for(call, other)?;
+        self.0.refill(call, [(other.0, 0..other.node_count())].into_iter())?;
+        let [mut own, others] = self.networks(call, other);
+        own.copy_from(&others);
+        Ok(())
+    }
+}
+
 impl<'a> Call<'a> {
     /// A new, empty graph of type `ty`.
     pub fn new_graph(&mut self, ty: TypeId) -> Outcome<Graph<'a>> {

@@ -14,6 +14,8 @@
 //! Stamps rise in insertion order and are never reused. So a loop that remembers the stamp of its last
 //! entry finds its place again, whatever has happened to the map since.
 
+mod refill;
+
 use std::cell::Cell;
 
 use symbel_bytecode::TypeId;

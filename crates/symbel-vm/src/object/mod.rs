@@ -17,6 +17,7 @@ mod graph;
 mod index;
 mod keys;
 mod map;
+mod snapshot;
 mod store;
 mod string;
 mod text;
@@ -27,6 +28,7 @@ pub use call::{Call, Cursor, Fixed, Word, body};
 pub use graph::{Graph, GraphHead};
 pub use keys::{AnyKeys, KeyForm, Keys, PlainKeys, StringKeys, WordKeys};
 pub use map::{Map, MapHead};
+pub use snapshot::{Recording, Snapshot, add_shapes};
 pub use string::{Constants, Span, Str};
 pub use text::{Chunks, Text, TextHead};
 pub use value::{Leaf, Leaves, Object, Value, View};
@@ -55,6 +57,8 @@ pub mod flag {
     pub const SHARED: u32 = 32;
     /// It is being printed.
     pub const VISITING: u32 = 64;
+    /// The snapshot that is being taken has yet to record it.
+    pub const REACHED: u32 = 128;
 }
 
 /// The pointer that a word holds.

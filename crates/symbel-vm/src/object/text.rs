@@ -83,6 +83,12 @@ impl<'a> Text<'a> {
         self.head().pool.reserve::<u8>(call, room, "a text")
     }
 
+    /// Makes its pool large enough to append `len` bytes after it is cleared. May collect.
+    pub(super) fn reserve_for(self, call: &mut Call<'a>, len: usize) -> Outcome {
+        let empty = Chunks { state: &mut State::default(), pool: &mut [] };
+        self.reserve(call, if len == 0 { 0 } else { empty.room_to_insert(len) })
+    }
+
     /// Puts `content` at a character boundary. May collect.
     #[inline(never)]
     pub fn insert(self, call: &mut Call<'a>, at: usize, content: &str) -> Outcome {

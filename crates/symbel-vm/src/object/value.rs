@@ -6,7 +6,7 @@ use std::num::NonZeroU64;
 
 use symbel_bytecode::{Kind, Layout, TypeId};
 
-use super::{Array, Call, Graph, Map, Str, Text, flag, pointer};
+use super::{Array, Call, Graph, Map, Snapshot, Str, Text, flag, pointer};
 use crate::abi::{HEADER_BYTES, Header};
 use crate::error::Outcome;
 use crate::program::{Form, Program, Shape};
@@ -146,6 +146,7 @@ pub enum View<'a> {
     Map(Map<'a>),
     Text(Text<'a>),
     Graph(#[allow(dead_code, reason = "graphs compare and print by identity")] Graph<'a>),
+    Snapshot(#[allow(dead_code, reason = "snapshots compare and print by identity")] Snapshot<'a>),
     /// A class, closure, cell, task, job or boxed enum.
     Record(Leaves<'a>),
     /// An object of the host, by its index in the table of them.
@@ -190,6 +191,7 @@ impl<'a> Object<'a> {
                 Form::Map => View::Map(Map::new(word, program)),
                 Form::Text => View::Text(Text::new(word)),
                 Form::Graph => View::Graph(Graph::new(word, program)),
+                Form::Snapshot => View::Snapshot(Snapshot::new(word, program)),
                 Form::Record => View::Record(Leaves {
                     layout: program.module().body(ty),
                     words: cells(body, shape.words),

@@ -67,7 +67,7 @@ impl Program {
             engine,
             constants: Constants::new(&module.strings)
                 .ok_or_else(|| LoadError("a string constant is too long".to_owned()))?,
-            bindings: bindings.collect::<Result<_, _>>()?,
+            bindings: bindings.collect(),
             shapes,
             dispatch: Dispatch::new(&module)?,
             global_offsets: global_offsets.into(),

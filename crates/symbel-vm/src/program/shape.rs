@@ -3,7 +3,7 @@
 use symbel_bytecode::{Kind, Layout, Role, Type, TypeId, Verified};
 
 use crate::abi::{object_bytes, size_class};
-use crate::object::KeyForm;
+use crate::object::{KeyForm, Recording, add_shapes};
 
 /// How the objects of a type are laid out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -19,6 +19,8 @@ pub enum Form {
     Text,
     /// It starts as a map does, whose entries have no value.
     Graph,
+    /// A header, the random state and a list.
+    Snapshot,
     /// A header and an index into the table of the host's objects.
     Host,
 }
@@ -47,6 +49,9 @@ pub struct Shape {
     pub is_enum: bool,
     /// Whether a constant holds a frozen copy of it.
     pub is_freezable: bool,
+    /// What a snapshot does with it, and which of its references that follows.
+    pub recording: Recording,
+    pub followed: Box<[u32]>,
 }
 
 /// The offsets of the references in `layout`, if that starts at the word `start`.
@@ -58,7 +63,7 @@ pub fn references(layout: &Layout, start: u32) -> impl Iterator<Item = u32> {
 /// The shape of each type.
 pub fn shapes(module: &Verified) -> Box<[Shape]> {
     let ids = || (0..module.types.len()).map(TypeId::new);
-    let mut shapes: Box<[Shape]> = ids().map(|ty| Shape::of(module, ty)).collect();
+    let mut shapes: Vec<Shape> = ids().map(|ty| Shape::of(module, ty)).collect();
     let is_large = |shape: &Shape| {
         shape.form == Form::Record && size_class(object_bytes(shape.words as u32)).is_none()
     };
@@ -73,11 +78,11 @@ pub fn shapes(module: &Verified) -> Box<[Shape]> {
             };
             let mut referents =
                 layouts.iter().flat_map(|layout| &layout.leaves).filter_map(|kind| kind.referent());
-            shape.refers_to_pages =
-                referents.all(|ty| !matches!(ty, TypeId::STRING | TypeId::SNAPSHOT));
+            shape.refers_to_pages = referents.all(|ty| ty != TypeId::STRING);
         }
     }
-    shapes
+    add_shapes(module, &mut shapes);
+    shapes.into()
 }
 
 impl Shape {

@@ -3,7 +3,7 @@
 use symbel_bytecode::{Import, ImportId, Kind, Provider, TypeId, Verified};
 
 use crate::abi::ImportFn;
-use crate::{LoadError, host, library};
+use crate::{host, library};
 
 /// The slots of a list of values.
 #[derive(Debug, Default)]
@@ -68,7 +68,7 @@ impl Binding {
         id: ImportId,
         import: &Import,
         shapes: &[super::Shape],
-    ) -> Result<Binding, LoadError> {
+    ) -> Binding {
         let layouts = module.layouts();
         let places = |types: &[TypeId]| {
             std::array::from_fn(|index| {
@@ -79,13 +79,7 @@ impl Binding {
         };
         let (call, signature) = match &import.provider {
             Provider::Library(native) => {
-                let call = library::bind(*native, import, shapes).ok_or_else(|| {
-                    LoadError(format!(
-                        "this VM lacks the library function `{}`",
-                        native.info().name
-                    ))
-                })?;
-                (call, Signature::default())
+                (library::bind(*native, import, shapes), Signature::default())
             }
             Provider::Host(_) => {
                 let [params, results] = [&import.params, &import.results]
@@ -93,12 +87,12 @@ impl Binding {
                 (host::call_host as ImportFn, Signature::new(params, results))
             }
         };
-        Ok(Binding {
+        Binding {
             call,
             import: id,
             params: places(&import.params),
             results: places(&import.results),
             signature,
-        })
+        }
     }
 }
