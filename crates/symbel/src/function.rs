@@ -15,10 +15,18 @@ use crate::{Error, FromScript, Outcome, RuntimeError, Scope, Vm};
 /// It works in every VM of the program that it was found in. In another program, as after a reload, it
 /// finds and checks the function of its name again.
 pub struct Function<A = (), R = ()> {
-    name: String,
+    wanted: Box<Wanted>,
     first: Found,
     latest: Mutex<Option<Arc<Found>>>,
     signature: PhantomData<fn(A) -> R>,
+}
+
+/// The function as the host spells it.
+struct Wanted {
+    name: String,
+    types: Types,
+    params: Vec<String>,
+    result: [String; 1],
 }
 
 /// The function in one program.
@@ -43,13 +51,23 @@ impl<A: WriteArgs, R: FromScript> Function<A, R> {
     }
 
     pub(crate) fn new(program: &Arc<Program>, name: &str) -> Result<Self, Error> {
-        let first = Self::look_up(program, name).map_err(Error::Mismatch)?;
-        Ok(Function {
-            name: name.to_owned(),
-            first,
-            latest: Mutex::new(None),
-            signature: PhantomData,
-        })
+        let mut types = Types::default();
+        let (params, result) = (A::describe(&mut types), R::describe(&mut types));
+        Self::spelled(program, name, types, params, result)
+    }
+
+    /// Finds a function whose types the host learns only at run time, and spells as scripts do. `A`
+    /// and `R` must then check each value that crosses.
+    pub fn spelled(
+        program: &Arc<Program>,
+        name: &str,
+        types: Types,
+        params: Vec<String>,
+        result: String,
+    ) -> Result<Self, Error> {
+        let wanted = Box::new(Wanted { name: name.to_owned(), types, params, result: [result] });
+        let first = wanted.look_up(program).map_err(Error::Mismatch)?;
+        Ok(Function { wanted, first, latest: Mutex::new(None), signature: PhantomData })
     }
 
     /// Calls it. A task is spawned.
@@ -89,21 +107,20 @@ impl<A: WriteArgs, R: FromScript> Function<A, R> {
         let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
         match &*latest {
             Some(found) if found.is_in(program) => Ok(Arc::clone(found)),
-            _ => {
-                Ok(Arc::clone(latest.insert(Arc::new(
-                    Self::look_up(program, &self.name).map_err(RuntimeError::new)?,
-                ))))
-            }
+            _ => Ok(Arc::clone(
+                latest.insert(Arc::new(self.wanted.look_up(program).map_err(RuntimeError::new)?)),
+            )),
         }
     }
+}
 
-    fn look_up(program: &Arc<Program>, name: &str) -> Result<Found, String> {
-        let module = program.module();
+impl Wanted {
+    fn look_up(&self, program: &Arc<Program>) -> Result<Found, String> {
+        let (module, name) = (program.module(), &self.name);
         let (target, params, results) =
             target(module, name).ok_or_else(|| format!("the program has no function `{name}`"))?;
-        let mut types = Types::default();
-        let host = (A::describe(&mut types), [R::describe(&mut types)]);
-        check_signature(&types, module, name, (&host.0, &host.1), (&params, results))?;
+        let host = (&self.params[..], &self.result[..]);
+        check_signature(&self.types, module, name, host, (&params, results))?;
         Ok(Found {
             program: Arc::downgrade(program),
             target,

@@ -1,14 +1,15 @@
 //! One running instance of a program.
 
-use symbel_bytecode::{FuncId, GlobalId, Module, Test, Type, TypeId, entry};
+mod rollback;
 
-use crate::api::check_value;
+use symbel_bytecode::{FuncId, Module, Test, Type, TypeId, entry};
+
 use crate::function::find_type;
 use crate::hooks::Hooks;
-use crate::value::{WriteArgs, members, with_slots};
+use crate::value::{WriteArgs, global, members, set_global};
 use crate::{
     Environment, Error, FromScript, Function, InterruptHandle, Limits, Loader, Member, Outcome,
-    Program, RuntimeError, Scope, ScriptSet, Stress, ToScript, Transition, Value,
+    Program, RuntimeError, Scope, ScriptSet, Stress, ToScript, Transition,
 };
 
 /// The globals, heap and jobs of one instance of a program, in a host whose state is an `S`.
@@ -107,33 +108,12 @@ impl<S: 'static> Vm<S> {
 
     /// Reads a global.
     pub fn global<T: FromScript>(&mut self, state: &mut S, name: &str) -> Outcome<T> {
-        let (global, ty, words) = self.find_global::<T>(name)?;
-        let scope = &mut self.scope(state)?;
-        with_slots(words, |slots| {
-            scope.global(global, 0, slots).and_then(|()| T::read(scope, ty, slots))
-        })
+        global(&mut self.scope(state)?, name)
     }
 
     /// Writes a global variable.
     pub fn set_global<T: ToScript>(&mut self, state: &mut S, name: &str, value: T) -> Outcome {
-        let (global, ty, words) = self.find_global::<T>(name)?;
-        let scope = &mut self.scope(state)?;
-        with_slots(words, |slots| {
-            value.write(scope, ty, slots).and_then(|()| scope.set_global(global, 0, slots))
-        })
-    }
-
-    /// Of several with one name it takes the last in program order, which is the entry file's.
-    fn find_global<T: Value>(&self, name: &str) -> Outcome<(GlobalId, TypeId, usize)> {
-        let module = self.program.bytecode();
-        let index = module.globals.iter().rposition(|global| {
-            global.name.text == name && global.set.is_none() && !global.internal
-        });
-        let index = index
-            .ok_or_else(|| RuntimeError::new(format!("the program has no global `{name}`")))?;
-        let ty = module.globals[index].ty;
-        check_value::<T>(module, ty, name)?;
-        Ok((GlobalId::new(index), ty, module.layouts().value(ty).words as usize))
+        set_global(&mut self.scope(state)?, name, value)
     }
 
     /// Every symbol of a set of the host: its own in name order, then those that scripts have added.
@@ -192,6 +172,12 @@ impl<S: 'static> Vm<S> {
     /// The means to stop its script from another thread.
     pub fn interrupt_handle(&mut self) -> InterruptHandle {
         self.inner.interrupt_handle()
+    }
+
+    /// For profilers: the means to read `global` from another thread.
+    #[doc(hidden)]
+    pub fn probe(&self, global: GlobalId) -> crate::Probe {
+        self.inner.probe(global)
     }
 
     /// The fuel that it has spent under a fuel limit.

@@ -9,16 +9,18 @@ use super::{Field, Form, Types};
 use crate::{Outcome, RuntimeError, Value};
 
 /// Stands for any class, declared interface or job. No script can spell it.
-pub(crate) const ANY_OBJECT: &str = "<object>";
+pub const ANY_OBJECT: &str = "<object>";
 /// Stands for any set that the host does not declare.
-pub(crate) const ANY_SYMBOL: &str = "<symbol>";
+pub const ANY_SYMBOL: &str = "<symbol>";
+/// Stands for any type of a global or a field, in a value that checks its type each time it crosses.
+pub const ANY_VALUE: &str = "<value>";
 /// The type of what a task of the host gives at once.
 pub(super) const TICKET: &str = "$Ticket";
 /// Bytecode can make a type contain itself, and no host spells one this deep.
 const MAX_DEPTH: u32 = 12;
 
 /// `ty[]` or `ty?`.
-pub(crate) fn with_suffix(ty: String, suffix: &str) -> String {
+pub fn with_suffix(ty: String, suffix: &str) -> String {
     match ty {
         _ if ty == "void" || (suffix == "?" && ty.ends_with('?') && !ty.starts_with("fn(")) => ty,
         _ if ty.starts_with("fn(") => format!("({ty}){suffix}"),
@@ -26,7 +28,8 @@ pub(crate) fn with_suffix(ty: String, suffix: &str) -> String {
     }
 }
 
-pub(crate) fn function_spelling(params: &[String], result: &str) -> String {
+/// `fn(params) -> result`.
+pub fn function_spelling(params: &[String], result: &str) -> String {
     let params = params.join(", ");
     if matches!(result, "void" | "") {
         format!("fn({params})")
@@ -60,7 +63,7 @@ pub(crate) fn check_value<T: Value>(module: &Module, ty: TypeId, name: &str) -> 
     let mut types = Types::default();
     let wanted = T::describe(&mut types);
     let mut speller = Speller::new(&types, module);
-    if wanted != speller.spell(ty, MAX_DEPTH) {
+    if wanted != ANY_VALUE && wanted != speller.spell(ty, MAX_DEPTH) {
         let given = module.type_name(ty);
         return Err(RuntimeError::new(format!(
             "`{name}` is `{given}` in the script, but `{wanted}` in the host"

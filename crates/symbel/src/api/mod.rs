@@ -12,9 +12,8 @@ use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-pub(crate) use check::{
-    ANY_OBJECT, ANY_SYMBOL, check_signature, check_value, function_spelling, with_suffix,
-};
+pub use check::{ANY_OBJECT, ANY_SYMBOL, ANY_VALUE, function_spelling, with_suffix};
+pub(crate) use check::{check_signature, check_value};
 pub use signature::Signature;
 use symbel_bytecode::{Import, Provider, Type, Verified};
 use symbel_sets::Set;

@@ -10,18 +10,21 @@ use crate::{Outcome, Scope, ToScript};
 #[derive(Clone, Debug)]
 pub struct Signature {
     params: SmallVec<[TypeId; 4]>,
-    /// The type of the last result, if there is any.
+    /// The type of the last result, or [`NO_RESULT`](Self::NO_RESULT).
     pub(crate) result: TypeId,
     /// How many slots a call needs.
     pub(crate) words: usize,
 }
 
 impl Signature {
+    /// The type with which the result of a function that has none is read and written.
+    pub const NO_RESULT: TypeId = TypeId(u32::MAX);
+
     pub(crate) fn new(module: &Verified, params: &[TypeId], results: &[TypeId]) -> Signature {
         let words = |types: &[TypeId]| {
             types.iter().map(|&ty| module.layouts().value(ty).words as usize).sum::<usize>()
         };
-        let result = results.last().copied().unwrap_or_default();
+        let result = results.last().copied().unwrap_or(Self::NO_RESULT);
         Signature {
             params: SmallVec::from_slice(params),
             result,

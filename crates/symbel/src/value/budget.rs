@@ -19,10 +19,11 @@ thread_local! {
 }
 
 /// One container that is being read.
-pub(super) struct Level(());
+pub struct Level(());
 
 impl Level {
-    pub(super) fn enter(words: usize) -> Outcome<Level> {
+    /// Counts a container of `words` until this is dropped.
+    pub fn enter(words: usize) -> Outcome<Level> {
         let (depth, spent) = COPY.get();
         if depth == MAX_DEPTH {
             return Err(error(format_args!(
@@ -35,7 +36,7 @@ impl Level {
     }
 
     /// Counts `words` towards the container that is being read, if there is one.
-    pub(super) fn spend(words: usize) -> Outcome {
+    pub fn spend(words: usize) -> Outcome {
         let (depth, spent) = COPY.get();
         COPY.set((depth, spent.saturating_add(words)));
         if depth > 0 && spent.saturating_add(words) > MAX_WORDS {

@@ -138,7 +138,8 @@ fn entry_slots<S>(scope: &Scope<'_, S>, ty: TypeId) -> [(TypeId, Vec<u64>); 2] {
         .map(|ty| (ty, vec![0; module.layouts().value(ty).words as usize]))
 }
 
-fn read_map<K: FromScript, V: FromScript, M: FromIterator<(K, V)>, S: 'static>(
+/// Copies the entries of a map of type `ty`.
+pub fn read_map<K: FromScript, V: FromScript, M: FromIterator<(K, V)>, S: 'static>(
     scope: &mut Scope<'_, S>,
     ty: TypeId,
     map: u64,
@@ -157,7 +158,8 @@ fn read_map<K: FromScript, V: FromScript, M: FromIterator<(K, V)>, S: 'static>(
     std::iter::from_fn(|| next().transpose()).collect()
 }
 
-fn write_map<K: ToScript, V: ToScript, S: 'static>(
+/// Makes a map of type `ty`.
+pub fn write_map<K: ToScript, V: ToScript, S: 'static>(
     entries: impl IntoIterator<Item = (K, V)>,
     scope: &mut Scope<'_, S>,
     ty: TypeId,

@@ -34,6 +34,16 @@ impl<'a> Fields<'a> {
         Fields { source: Source::Struct(ty), index: 0, offset: 0 }
     }
 
+    /// How many values there are in all.
+    #[inline]
+    pub fn count(&self, module: &Verified) -> usize {
+        match self.source {
+            Source::List(types) => types.len(),
+            Source::Struct(ty) => module.types[ty.index()].parts().count(),
+            Source::Variant(ty, tag) => enumeration(module, ty).0.variants[tag].fields.len(),
+        }
+    }
+
     /// Reads the next value.
     #[inline(always)]
     pub fn read<T: FromScript, S: 'static>(

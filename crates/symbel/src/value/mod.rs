@@ -22,6 +22,7 @@ mod budget;
 mod callback;
 mod containers;
 mod fields;
+mod global;
 mod lend;
 mod object;
 mod opaque;
@@ -31,8 +32,11 @@ mod task;
 mod tuples;
 mod vectors;
 
+pub use budget::Level;
 pub use callback::Callback;
+pub use containers::{read_map, write_map};
 pub use fields::{Fields, read_variant, write_variant};
+pub use global::{global, set_global};
 pub use lend::{Copied, Lend, Lends, LendsMut, StringHandle};
 pub use object::Object;
 pub use opaque::{Handle, Opaque, Shared, write_opaque};
@@ -42,7 +46,10 @@ pub use symbol::{HostSymbol, Member, ScriptSet, SetName};
 pub use task::{Finisher, Task};
 pub use tuples::{Args, ReadArgs, WriteArgs};
 
-pub use crate::api::{Declaration, Field, Form, Signature, Types};
+pub use crate::api::{
+    ANY_OBJECT, ANY_SYMBOL, ANY_VALUE, Declaration, Field, Form, Signature, Types,
+    function_spelling, with_suffix,
+};
 use crate::{Outcome, RuntimeError, Scope};
 pub(crate) use symbol::members;
 pub(crate) use task::{cancel_ticket, poll_ticket};

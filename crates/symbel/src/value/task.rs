@@ -103,10 +103,14 @@ pub(crate) fn poll_ticket<S: 'static>(
     let poll = ticket(scope, slots[0])?
         .0
         .clone()
-        .ok_or_else(|| error(format_args!("the task was cancelled")))?;
+        .ok_or_else(|| error(format_args!("the host's task has already ended")))?;
     let optional = Some(signature.result).filter(|&last| last != TypeId::BOOL);
-    slots[0] = poll(scope, optional, &mut slots[1..])?.into();
-    Ok(())
+    let done = poll(scope, optional, &mut slots[1..]);
+    if done != Ok(false) {
+        // After a rollback the job may ask again, and must not wait for ever.
+        ticket(scope, slots[0])?.0 = None;
+    }
+    done.map(|done| slots[0] = done.into())
 }
 
 /// The import `name.cancel`.
