@@ -1,13 +1,15 @@
 //! What `symbel run` grants a script: the standard streams, its arguments, files and the clock.
 
+use std::borrow::Cow;
+use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, BufRead, IsTerminal, Read, Write};
-use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::time::{Duration, Instant};
 
 use symbel::{Environment, ErrorKind, Input, RuntimeError, Transition};
 
-use crate::failure::Failure;
+use crate::failure::{Failure, complain};
+use crate::terminal::{Keyboard, Wrapper};
 
 /// The longest line of input. No one types this much, and a script should not read a disk image as a line.
 const MAX_LINE_BYTES: u64 = 1 << 26;
@@ -17,10 +19,14 @@ pub struct Console {
     args: Vec<String>,
     started: Instant,
     trace_states: bool,
-    /// The lines of a terminal, from a thread that starts at the first read.
-    typed: Option<Receiver<Result<Input, RuntimeError>>>,
+    /// Present if the output is a terminal.
+    wrapper: Option<Wrapper>,
+    /// Present once a terminal has been read.
+    keyboard: Option<Keyboard>,
     /// What arrived from there during a pause.
-    arrived: Option<Result<Input, RuntimeError>>,
+    arrived: Option<Input>,
+    /// Output that waits for the end of its line, or of the line that is being edited.
+    held: String,
     awaits_input: bool,
     /// Whether a job has failed.
     pub failed: bool,
@@ -33,7 +39,9 @@ impl Console {
             args,
             started,
             trace_states,
-            typed: None,
+            wrapper: io::stdout().is_terminal().then(Wrapper::default),
+            keyboard: None,
+            held: String::new(),
             arrived: None,
             awaits_input: false,
             failed: false,
@@ -47,38 +55,59 @@ impl Console {
         }
     }
 
-    fn receive(&mut self, patience: Duration) -> Option<Result<Input, RuntimeError>> {
-        let typed = self.typed.get_or_insert_with(|| {
-            let (sender, receiver) = sync_channel(0);
-            std::thread::spawn(move || while sender.send(read_line()).is_ok() {});
-            receiver
-        });
-        match typed.recv_timeout(patience) {
-            Ok(input) => Some(input),
-            Err(RecvTimeoutError::Timeout) => None,
-            Err(RecvTimeoutError::Disconnected) => Some(Ok(Input::Ended)),
+    fn receive(&mut self, patience: Duration) -> Option<Input> {
+        let keyboard = self.keyboard.as_mut()?;
+        if !keyboard.is_editing() {
+            let prompt = self.wrapper.as_mut().map(|wrapper| std::mem::take(&mut wrapper.line));
+            keyboard.begin(prompt.unwrap_or_default());
         }
+        keyboard.finish(patience)
+    }
+
+    fn print(&mut self, text: &str) -> io::Result<()> {
+        let mut text = Cow::Borrowed(text);
+        if let Some(wrapper) = &mut self.wrapper {
+            // A terminal that does not know its size says 0.
+            let width = Some(textwrap::termwidth()).filter(|&width| width > 0).unwrap_or(80);
+            self.held += &wrapper.wrap(&text, width);
+            if let Some(keyboard) = self.keyboard.as_mut().filter(|it| it.is_editing()) {
+                let whole = self.held.rfind('\n').map_or(0, |at| at + 1);
+                if whole == 0 || keyboard.print_above(&self.held[..whole]) {
+                    self.held.drain(..whole);
+                    return Ok(());
+                }
+            }
+            text = std::mem::take(&mut self.held).into();
+        }
+        let mut out = io::stdout().lock();
+        out.write_all(text.as_bytes()).and_then(|()| out.flush())
     }
 }
 
-fn read_line() -> Result<Input, RuntimeError> {
+/// A line from a pipe or a file. A bad one is mended with a warning, since a game must outlive it.
+fn read_line() -> io::Result<Input> {
     let mut bytes = Vec::new();
-    let read = io::stdin().lock().take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes);
-    match read.map_err(|error| RuntimeError::new(format!("cannot read the input: {error}")))? as u64
-    {
-        0 => Ok(Input::Ended),
-        MAX_LINE_BYTES => {
-            Err(RuntimeError::new(format!("a line of input has {MAX_LINE_BYTES} bytes or more")))
-        }
-        _ => {
-            let text =
-                str::from_utf8(&bytes).map_err(|_| RuntimeError::new("the input is not UTF-8"))?;
-            Ok(Input::Line(without_mark(text).lines().next().unwrap_or("").to_owned()))
-        }
+    let mut input = io::stdin().lock();
+    if input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes)? == 0 {
+        return Ok(Input::Ended);
     }
+    if bytes.len() as u64 == MAX_LINE_BYTES && !bytes.ends_with(b"\n") {
+        input.skip_until(b'\n')?;
+        complain(format_args!("warning: a line of input was cut to {MAX_LINE_BYTES} bytes"));
+    }
+    let text = String::from_utf8_lossy(&bytes);
+    if matches!(text, Cow::Owned(_)) {
+        complain("warning: a line of input is not UTF-8, so some of its characters are lost");
+    }
+    Ok(Input::Line(without_mark(&text).lines().next().unwrap_or("").to_owned()))
 }
 
-fn without_mark(text: &str) -> &str {
+fn unreadable(error: impl Display) -> RuntimeError {
+    RuntimeError::new(format!("cannot read the input: {error}"))
+}
+
+/// `text` without its byte-order mark.
+pub fn without_mark(text: &str) -> &str {
     text.strip_prefix('\u{feff}').unwrap_or(text)
 }
 
@@ -102,8 +131,7 @@ pub fn read_text(path: &str, most: usize) -> Result<Option<String>, RuntimeError
 
 impl Environment for Console {
     fn write(&mut self, text: &str) -> Result<(), RuntimeError> {
-        let mut out = io::stdout().lock();
-        out.write_all(text.as_bytes()).and_then(|()| out.flush()).map_err(|error| {
+        self.print(text).map_err(|error| {
             match error.kind() {
                 io::ErrorKind::BrokenPipe => {
                     RuntimeError::of_kind(ErrorKind::Exit(0), "no one reads the output")
@@ -114,7 +142,7 @@ impl Environment for Console {
     }
 
     fn wants_lines(&self) -> bool {
-        io::stdout().is_terminal()
+        self.wrapper.is_some()
     }
 
     fn args(&self) -> Vec<String> {
@@ -123,11 +151,17 @@ impl Environment for Console {
 
     fn poll_line(&mut self) -> Result<Input, RuntimeError> {
         if !io::stdin().is_terminal() {
-            return read_line();
+            return read_line().map_err(unreadable);
+        }
+        if self.keyboard.is_none() {
+            self.keyboard = Some(Keyboard::open().map_err(unreadable)?);
         }
         let input = self.arrived.take().or_else(|| self.receive(Duration::ZERO));
         self.awaits_input = input.is_none();
-        input.unwrap_or(Ok(Input::Pending))
+        if input.is_some() {
+            self.write("")?;
+        }
+        Ok(input.unwrap_or(Input::Pending))
     }
 
     fn read_file(&mut self, path: &str, most: usize) -> Result<Option<String>, RuntimeError> {
@@ -149,7 +183,7 @@ impl Environment for Console {
     }
 
     fn transition(&mut self, Transition { job, verb, from, to }: Transition<'_>) {
-        crate::failure::complain(format_args!(
+        complain(format_args!(
             "job {job}: {verb}: {} -> {}",
             from.unwrap_or("-"),
             to.unwrap_or("-")

@@ -1,6 +1,7 @@
-//! `symbel test`: runs each `test` block in a VM of its own.
+//! `symbel test`: runs each `test` block, and replays each transcript, in a VM of its own.
 
-use std::collections::HashSet;
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -11,15 +12,20 @@ use symbel::{Environment, Program, RuntimeError};
 use crate::console::read_text;
 use crate::failure::{Failure, Outcome};
 use crate::options::RunOptions;
+use crate::transcript::{self, Transcript};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Entry files, or folders. A folder stands for its .sy files and the folders below it that have a main.sy.
+    /// Entry files, transcripts or folders. A folder stands for its .sy and .transcript files, the
+    /// transcripts in its `tests`, and the folders below it that have a main.sy.
     #[arg(value_name = "PATH", default_value = ".")]
     paths: Vec<PathBuf>,
     /// Run only the tests whose name contains this.
     #[arg(long, value_name = "TEXT", default_value = "")]
     filter: String,
+    /// Rewrite each transcript that differs from what the program prints.
+    #[arg(long)]
+    update: bool,
     #[command(flatten)]
     options: RunOptions,
 }
@@ -34,7 +40,18 @@ pub fn execute(args: Args) -> Outcome {
     let (mut passed, mut failed, mut status) = (0, 0, 0);
     // A file that several programs import is tested with the first.
     let mut tested_files = HashSet::new();
+    let mut games = HashMap::new();
     for entry in entries {
+        if is_transcript(&entry) {
+            if entry.to_string_lossy().contains(&args.filter) {
+                match replay(&args, &entry, &mut games, &mut out) {
+                    Ok(true) => passed += 1,
+                    Ok(false) => failed += 1,
+                    Err(failure) => status = status.max(failure.report()),
+                }
+            }
+            continue;
+        }
         let program = match loader.load(&entry.to_string_lossy()) {
             Ok(program) => program,
             Err(error) => {
@@ -84,13 +101,61 @@ fn find_entries(path: &Path, entries: &mut Vec<PathBuf>) -> io::Result<()> {
         path.read_dir()?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
     children.sort_by_key(|child| (!child.ends_with("main.sy"), child.clone()));
     for child in children {
-        if child.extension().is_some_and(|extension| extension == "sy") {
+        if child.extension().is_some_and(|extension| extension == "sy") || is_transcript(&child) {
             entries.push(child);
+        } else if child.ends_with("tests") && child.is_dir() && !child.join("main.sy").is_file() {
+            let mut found = Vec::new();
+            find_entries(&child, &mut found)?;
+            entries.extend(found.into_iter().filter(|path| is_transcript(path)));
         } else if child.join("main.sy").is_file() && !child.is_symlink() {
             find_entries(&child, entries)?;
         }
     }
     Ok(())
+}
+
+fn is_transcript(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == transcript::EXTENSION)
+}
+
+/// Tells whether the transcript at `path` passes. `games` keeps the programs that have been loaded.
+fn replay(
+    args: &Args,
+    path: &Path,
+    games: &mut HashMap<PathBuf, Program>,
+    out: &mut impl Write,
+) -> Outcome<bool> {
+    let transcript = Transcript::read(path)?;
+    let program = match games.entry(transcript.program()?) {
+        Entry::Occupied(known) => known.into_mut(),
+        Entry::Vacant(new) => {
+            let loader = args.options.loader().require_main(true);
+            let program = loader.load(&new.key().to_string_lossy())?;
+            new.insert(program)
+        }
+    };
+    let name = path.display();
+    let actual = match transcript.replay(&mut args.options.vm(program)) {
+        Ok(actual) => actual,
+        Err(error) => {
+            writeln!(out, "FAIL {name}")?;
+            crate::failure::complain(format_args!("error: {error}"));
+            return Ok(false);
+        }
+    };
+    match transcript.difference(&actual) {
+        None => writeln!(out, "ok   {name}")?,
+        Some(_) if args.update => {
+            crate::files::replace(path, actual.as_bytes())
+                .map_err(|error| Failure::file(&name, error))?;
+            writeln!(out, "ok   {name}: updated")?;
+        }
+        Some(difference) => {
+            writeln!(out, "FAIL {name}\n{difference}If this is as meant, `--update` accepts it.")?;
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 fn run(options: &RunOptions, program: &Program, test: &Test) -> Capture {

@@ -1,7 +1,7 @@
 //! Loading, the options, exports and references.
 
 use symbel_bytecode::{Provider, Type};
-use symbel_compiler::{MemorySources, Options, analyse, check};
+use symbel_compiler::{MemorySources, Options, Referent, analyse, check};
 
 use crate::compile_text;
 
@@ -72,9 +72,8 @@ fn a_file_stands_in_for_the_host() {
 
 #[test]
 fn a_library_stands_in_for_a_missing_file() {
-    let files =
-        [("story.sy", "import story.*; play() { look(); }"), ("story/verbs.sy", "look() { }")];
-    let libraries = files.map(|(path, text)| (path.to_owned(), text.to_owned())).into();
+    let libraries =
+        &[("story.sy", "import story.*; play() { look(); }"), ("story/verbs.sy", "look() { }")];
     let options = Options { libraries, ..Options::default() };
     compile_text("import story; main() { play(); look(); story.look(); }", &options).unwrap();
     let error = error_of("import story; main() { play(); }\n// file: story.sy\n", &options);
@@ -140,7 +139,8 @@ fn references_are_found_in_broken_code() {
     let definition = |used: &str| {
         let at = text.rfind(used).unwrap() as u32;
         let reference = analysis.references.iter().find(|reference| reference.span.start == at);
-        &text[reference.unwrap().definition.unwrap().1.start as usize..]
+        let Referent::Declared(_, name) = reference.unwrap().referent else { panic!("built in") };
+        &text[name.start as usize..]
     };
     assert!(definition("Point p").starts_with("Point {"));
     assert!(definition("p.x").starts_with("p) { out"));
