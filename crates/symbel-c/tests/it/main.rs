@@ -1,0 +1,5 @@
+//! The header, and hosts in C and C++ that are built with the system's compilers.
+
+mod header;
+#[cfg(unix)]
+mod hosts;
