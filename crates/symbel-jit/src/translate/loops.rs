@@ -10,6 +10,7 @@ use symbel_bytecode::{BlockId, Effect, Exit, Kind, Op, Operand, Reg};
 use super::Translator;
 use super::facts::Test;
 use super::memory::Memory;
+use super::roots::Record;
 use crate::backend::emitter::Values;
 
 /// The most arrays and strings whose heads one loop keeps in registers.
@@ -55,7 +56,7 @@ impl Translator<'_> {
             self.facts.forget_since(dominating);
             self.memory = Memory::default();
             if structure.calls_collect {
-                self.pin_roots(&[]);
+                self.roots.record = Record::unknown();
             }
             self.live(id).collect()
         };

@@ -42,6 +42,11 @@ pub struct Record {
 }
 
 impl Record {
+    /// For a block whose later edges may come from code that has not linked the record.
+    pub fn unknown() -> Record {
+        Record { linked: Linked::Maybe, ..Record::default() }
+    }
+
     pub fn intersect(&mut self, other: &Record) {
         if self.linked != other.linked {
             self.linked = Linked::Maybe;
