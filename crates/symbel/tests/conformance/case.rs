@@ -2,6 +2,7 @@
 
 use std::fs;
 
+#[derive(Default)]
 pub struct Case {
     /// Its group and name, such as `core/arrays`.
     pub name: String,

@@ -4,6 +4,8 @@
 //! that word in their name.
 
 mod case;
+mod generate;
+mod generated;
 mod run;
 
 use std::{env, fs, thread};
@@ -62,14 +64,16 @@ const SETUPS: [Setup; 9] = [
 
 fn main() {
     env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/conformance")).unwrap();
-    let trial = |case: Case| {
-        Trial::test(case.name.clone(), move || {
-            let small = thread::Builder::new().name(case.name.clone()).stack_size(STACK_BYTES);
-            small.spawn(move || check(&case))?.join().map_err(|_| "panicked")?
-        })
-    };
-    libtest_mimic::run(&Arguments::from_args(), Case::all().into_iter().map(trial).collect())
-        .exit();
+    let written =
+        Case::all().into_iter().map(|case| trial(case.name.clone(), move || check(&case)));
+    let generated = generated::seeds()
+        .map(|seed| trial(format!("generated/{seed}"), move || generated::check(seed, check)));
+    libtest_mimic::run(&Arguments::from_args(), written.chain(generated).collect()).exit();
+}
+
+fn trial(name: String, test: impl FnOnce() -> Result<(), Failed> + Send + 'static) -> Trial {
+    let small = thread::Builder::new().name(name.clone()).stack_size(STACK_BYTES);
+    Trial::test(name, move || small.spawn(test)?.join().map_err(|_| "panicked")?)
 }
 
 fn check(case: &Case) -> Result<(), Failed> {
