@@ -27,7 +27,7 @@ mod span;
 pub use diagnostic::{Diagnostic, FileId, Label, Severity};
 pub use foreign::foreign_word_help;
 pub use format::format;
-pub use lexer::{RESERVED_WORDS, SOFT_KEYWORDS, Token, TokenKind, is_name, literal};
+pub use lexer::{RESERVED_WORDS, SOFT_KEYWORDS, Token, TokenKind, is_name, literal, tokens};
 pub use line_index::{ColumnUnit, LineIndex, Position};
 pub use render::{SourceFile, render};
 pub use span::Span;

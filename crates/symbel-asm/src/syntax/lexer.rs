@@ -38,16 +38,18 @@ pub(super) fn continues_name(c: char) -> bool {
 
 /// The first token at or after `offset`.
 pub(super) fn token_at(source: &str, offset: u32) -> Token {
-    let is_blank = |c: char| c != '\n' && (c.is_whitespace() || c == '\u{feff}');
+    let ends_line = |c: char| matches!(c, '\n' | '\r');
+    let is_blank = |c: char| !ends_line(c) && (c.is_whitespace() || c == '\u{feff}');
     let mut rest = source[offset as usize..].trim_start_matches(is_blank);
     if rest.starts_with(';') || (offset == 0 && rest.starts_with("#!")) {
-        rest = &rest[rest.find('\n').unwrap_or(rest.len())..];
+        rest = &rest[rest.find(ends_line).unwrap_or(rest.len())..];
     }
     let word =
         |from: usize| rest[from..].find(|c| !continues_name(c)).map_or(rest.len(), |n| from + n);
     let (kind, length) = match rest.as_bytes() {
         [] => (TokenKind::FileEnd, 0),
-        [b'\n', ..] => (TokenKind::LineEnd, 1),
+        [b'\r', b'\n', ..] => (TokenKind::LineEnd, 2),
+        [b'\n' | b'\r', ..] => (TokenKind::LineEnd, 1),
         [b'-', b'>', ..] => (TokenKind::Arrow, 2),
         [b'0'..=b'9', ..] | [b'-' | b'+', b'0'..=b'9', ..] => {
             let length = word(1);

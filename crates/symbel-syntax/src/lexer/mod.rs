@@ -36,6 +36,11 @@ pub(crate) fn lex(source: &str) -> Lexed {
     lexer.out
 }
 
+/// The tokens of `source`, without its comments.
+pub fn tokens(source: &str) -> Vec<Token> {
+    lex(source).code
+}
+
 /// Whether `text` can be the name of a declaration.
 pub fn is_name(text: &str) -> bool {
     text.starts_with(|c| c == '_' || is_xid_start(c))
@@ -346,6 +351,15 @@ impl<'a> Lexer<'a> {
     fn skip_line(&mut self) {
         let rest = self.rest();
         let line = &rest[..memchr(b'\n', rest.as_bytes()).unwrap_or(rest.len())];
+        // Editors show what follows as a line of its own, so it must not vanish into the comment.
+        if let Some(at) = memchr(b'\r', line.trim_end().as_bytes()) {
+            let place = Span::at((self.offset() + at) as u32);
+            self.report(
+                place,
+                "this line ends in a CR alone",
+                "save the file with LF or CRLF line ends",
+            );
+        }
         self.logos.bump(line.trim_end_matches('\r').len());
     }
 }

@@ -140,7 +140,7 @@ impl Parser<'_> {
             }
             // A file or folder may be named like a reserved word.
             path.push(match self.kind.is_keyword() && matches!(self.peek(1), T::Dot | T::Semi) {
-                true => Name { text: SmolStr::new(self.text()), span: self.bump() },
+                true => Name { text: self.letters(), span: self.bump() },
                 false => self.name("a file or folder name"),
             });
             if !self.eat(T::Dot) {

@@ -13,6 +13,8 @@ mod recovery;
 mod stmt;
 mod ty;
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::ast::{File, Name, SmolStr};
 use crate::lexer::{Lexed, Token, TokenKind};
 use crate::{Diagnostic, MAX_ERRORS, MAX_NESTING, Span, with_stack};
@@ -91,6 +93,12 @@ impl<'a> Parser<'a> {
         self.text_at(self.position)
     }
 
+    /// The current token as a name. An accent is the same whether it is stored with its letter or after it.
+    fn letters(&self) -> SmolStr {
+        let text = self.text();
+        if text.is_ascii() { SmolStr::new(text) } else { text.nfc().collect() }
+    }
+
     fn start(&self) -> u32 {
         self.span().start
     }
@@ -167,10 +175,10 @@ impl<'a> Parser<'a> {
     /// Reads a name, which an error would call `what`.
     fn name(&mut self, what: &str) -> Name {
         if self.at(T::Name) {
-            return Name { text: SmolStr::new(self.text()), span: self.bump() };
+            return Name { text: self.letters(), span: self.bump() };
         }
         if self.kind.is_keyword() && !self.on_new_line() {
-            let name = Name { text: SmolStr::new(self.text()), span: self.span() };
+            let name = Name { text: self.letters(), span: self.span() };
             self.fail(
                 name.span,
                 &format!("`{}` is a reserved word", name.text),

@@ -72,7 +72,7 @@ impl Parser<'_> {
                 return self.record();
             }
             if self.is_explicit_type_args(end) {
-                let name = SmolStr::new(self.text());
+                let name = self.letters();
                 let span = self.bump_several(end - self.position);
                 let help =
                     "leave them out: they are inferred from the arguments or the expected type";
@@ -80,7 +80,7 @@ impl Parser<'_> {
                 return ExprKind::Name(name);
             }
         }
-        let name = SmolStr::new(self.text());
+        let name = self.letters();
         self.bump();
         ExprKind::Name(name)
     }
