@@ -5,7 +5,13 @@
 mod commands;
 mod console;
 mod failure;
+mod files;
+mod map;
 mod options;
+mod profile;
+mod reference;
+mod terminal;
+mod transcript;
 
 use clap::Parser;
 
@@ -19,12 +25,24 @@ enum Command {
     Run(run::Args),
     /// Report a program's errors without running it.
     Check(check::Args),
-    /// Run `test` blocks.
+    /// Run `test` blocks and replay transcripts.
     Test(test::Args),
     /// Compile a program to a .syb file.
     Build(build::Args),
     /// Print a program's bytecode, as text that assembles back to it.
     Disasm(disasm::Args),
+    /// Draw a story's rooms as SVG, and list unreachable rooms and one-way exits.
+    Map(commands::map::Args),
+    /// Write a story as a folder of static files that plays in a browser.
+    Publish(commands::publish::Args),
+    /// Lay source out in the standard style.
+    Fmt(commands::fmt::Args),
+    /// Start a project from a template.
+    New(commands::new::Args),
+    /// Write a searchable reference of a program and the built-in library.
+    Doc(commands::doc::Args),
+    /// Print the script that completes this command in a shell.
+    Completions(commands::completions::Args),
 }
 
 fn main() {
@@ -34,6 +52,13 @@ fn main() {
         Command::Test(args) => test::execute(args),
         Command::Build(args) => build::execute(args),
         Command::Disasm(args) => disasm::execute(args),
+        Command::Map(args) => commands::map::execute(args),
+        Command::Publish(args) => commands::publish::execute(args),
+        Command::Fmt(args) => commands::fmt::execute(args),
+        Command::New(args) => commands::new::execute(args),
+        Command::Doc(args) => commands::doc::execute(args),
+        Command::Completions(args) => commands::completions::execute(args),
     };
+    terminal::restore();
     std::process::exit(outcome.map_or_else(failure::Failure::report, |()| 0));
 }

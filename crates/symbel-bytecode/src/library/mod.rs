@@ -7,6 +7,8 @@
 
 mod table;
 
+use std::fmt;
+
 pub use table::Native;
 
 use crate::{Import, Module, Type, TypeId};
@@ -30,6 +32,22 @@ pub enum Shape {
     Graph,
     /// `fn()`.
     Action,
+}
+
+/// As a script spells it.
+impl fmt::Display for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Shape::Is(ty) => f.write_str(&Module::default().type_name(*ty)),
+            Shape::T => f.write_str("T"),
+            Shape::V => f.write_str("V"),
+            Shape::Array(item) => write!(f, "{item}[]"),
+            Shape::Optional(content) => write!(f, "{content}?"),
+            Shape::Map => f.write_str("map<T, V>"),
+            Shape::Graph => f.write_str("graph<T>"),
+            Shape::Action => f.write_str("fn()"),
+        }
+    }
 }
 
 /// One parameter of a row.
@@ -81,6 +99,21 @@ impl NativeInfo {
     /// Whether it is read without parentheses.
     pub fn is_property(&self) -> bool {
         self.name.ends_with(".len")
+    }
+
+    /// As a script would declare it, without its receiver: `int? find(string pattern, int from = 0)`.
+    pub fn signature(&self) -> String {
+        let member = self.name.split_once('.').map(|(_, member)| member);
+        let params = self.params[member.is_some().into()..].iter().map(|param| {
+            let default = param.default.map_or(String::new(), |value| format!(" = {value}"));
+            format!("{} {}{default}", param.shape, param.name)
+        });
+        let result = self.results.first().map_or("void".to_owned(), Shape::to_string);
+        let head = format!("{result} {}", member.unwrap_or(self.name));
+        if self.is_property() {
+            return head;
+        }
+        format!("{head}({})", params.collect::<Vec<_>>().join(", "))
     }
 
     /// Whether scripts cannot name it.

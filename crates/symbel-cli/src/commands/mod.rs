@@ -2,6 +2,12 @@
 
 pub mod build;
 pub mod check;
+pub mod completions;
 pub mod disasm;
+pub mod doc;
+pub mod fmt;
+pub mod map;
+pub mod publish;
+pub mod new;
 pub mod run;
 pub mod test;

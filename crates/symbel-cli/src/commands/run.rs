@@ -7,8 +7,9 @@ use symbel::Vm;
 use crate::console::Console;
 use crate::failure::{Failure, Outcome};
 use crate::options::RunOptions;
+use crate::profile::Profiler;
 
-const TICK_SECONDS: f64 = 1.0 / 60.0;
+pub const TICK_SECONDS: f64 = 1.0 / 60.0;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,6 +21,9 @@ pub struct Args {
     /// Log each change of a job's state to standard error.
     #[arg(long)]
     trace_states: bool,
+    /// Print the time spent in each function, and draw a flame graph in this file.
+    #[arg(long, value_name = "SVG", num_args = 0..=1, require_equals = true, default_missing_value = "profile.svg")]
+    profile: Option<std::path::PathBuf>,
     /// The program, then what its `args()` gives.
     #[arg(value_names = ["FILE", "ARGS"], required = true, trailing_var_arg = true, num_args = 1..)]
     command: Vec<String>,
@@ -27,10 +31,15 @@ pub struct Args {
 
 pub fn execute(mut args: Args) -> Outcome {
     let path = args.command.remove(0);
-    let program = args.options.loader().require_main(true).load(&path)?;
+    let loader = args.options.loader().require_main(true);
+    let (program, profiler) = match args.profile {
+        Some(graph) => Profiler::load(&loader, &path, graph).map(|it| (it.0, Some(it.1)))?,
+        None => (loader.load(&path)?, None),
+    };
     // The process is about to end, and freeing a large heap would only take time.
     let vm = Box::leak(Box::new(args.options.vm(&program)));
     vm.set_environment(Console::new(args.command, args.trace_states));
+    let _recording = profiler.map(|profiler| profiler.start(vm)).transpose()?;
 
     vm.start(&mut ())?;
     for _ in 0..args.ticks.unwrap_or(u64::MAX) {

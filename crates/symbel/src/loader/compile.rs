@@ -13,13 +13,7 @@ impl<S: 'static> Loader<S> {
         let (module, worth_optimising) = if has_extension(path, "dasm") {
             self.assemble(path)?
         } else {
-            self.api.check().map_err(|problem| Error::load(path, problem))?;
-            let options = Options {
-                declarations: (!self.api.is_empty()).then(|| self.api.declarations()),
-                tests: self.tests,
-                require_main: self.require_main,
-                ..Options::default()
-            };
+            let options = self.compiler_options(path)?;
             (symbel_compiler::compile(&ForCompiler(&*self.sources), path, &options)?.module, true)
         };
         let verified = |module| verify(module).map_err(|error| Error::load(path, error));
@@ -29,6 +23,28 @@ impl<S: 'static> Loader<S> {
         } else {
             Ok(module)
         }
+    }
+
+    /// For tools: the typed tree of a `.sy` file that has no errors, and what its names stand for.
+    #[doc(hidden)]
+    pub fn analyse(&self, path: &str) -> Result<symbel_compiler::Analysis, Error> {
+        let options = self.compiler_options(path)?;
+        let analysis = symbel_compiler::analyse(&ForCompiler(&*self.sources), path, &options);
+        if analysis.diagnostics.has_errors() {
+            return Err(analysis.diagnostics.into());
+        }
+        Ok(analysis)
+    }
+
+    fn compiler_options(&self, path: &str) -> Result<Options, Error> {
+        self.api.check().map_err(|problem| Error::load(path, problem))?;
+        Ok(Options {
+            declarations: (!self.api.is_empty()).then(|| self.api.declarations()),
+            tests: self.tests,
+            require_main: self.require_main,
+            libraries: super::libraries::LIBRARIES,
+            ..Options::default()
+        })
     }
 
     fn assemble(&self, path: &str) -> Result<(Module, bool), Error> {
