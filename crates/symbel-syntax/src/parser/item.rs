@@ -4,8 +4,8 @@ use super::{Parser, T};
 use crate::Span;
 use crate::ast::{
     Attributes, EnumDecl, ExtendDecl, FieldValue, File, Function, Import, Item, ItemKind, Member,
-    MemberKind, Name, Param, SmolStr, StateDecl, SymbolDecl, TestDecl, Type, TypeDecl,
-    TypeDeclKind, VarDecl, VarKeyword, Variant,
+    MemberKind, Name, Param, StateDecl, SymbolDecl, TestDecl, Type, TypeDecl, TypeDeclKind,
+    VarDecl, VarKeyword, Variant,
 };
 use crate::lexer::literal;
 
