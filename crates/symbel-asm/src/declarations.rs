@@ -32,7 +32,9 @@ pub(crate) fn declare<'a>(
     });
     let names = Names::of(&module);
     let (defines, imports) = Default::default();
-    let mut scope = Scope { source, module, names, errors, defines, imports, positions };
+    let register_numbers = Default::default();
+    let mut scope =
+        Scope { source, module, names, errors, defines, imports, positions, register_numbers };
 
     for (name, value) in &file.defines {
         let result = define(&mut scope, name, value.as_ref());

@@ -16,6 +16,7 @@
 #![forbid(unsafe_code)]
 
 mod data;
+mod debug;
 mod declarations;
 mod disassemble;
 mod errors;
@@ -31,6 +32,7 @@ mod typed;
 pub use disassemble::disassemble;
 pub use plain::mnemonics::mnemonics;
 pub use reference::instruction_reference;
+use symbel_bytecode::debug::DebugInfo;
 use symbel_bytecode::{FuncId, Module, VerifyError, verify};
 use symbel_syntax::{Diagnostic, MAX_SOURCE_BYTES, Span};
 
@@ -47,6 +49,23 @@ pub struct Assembled {
 ///
 /// The errors are in source order, and in file 0.
 pub fn assemble(path: &str, text: &str) -> Result<Assembled, Vec<Diagnostic>> {
+    assemble_with(path, text, |_, _| ()).map(|(assembled, ())| assembled)
+}
+
+/// [`assemble`], and what a debugger needs to know about the module as long as it is not optimised.
+pub fn assemble_for_debugger(
+    path: &str,
+    text: &str,
+) -> Result<(Assembled, DebugInfo), Vec<Diagnostic>> {
+    assemble_with(path, text, |scope, spans| debug::describe(scope, spans))
+}
+
+/// `describe` sees the scope once its module has passed the verifier.
+fn assemble_with<T>(
+    path: &str,
+    text: &str,
+    describe: impl FnOnce(&scope::Scope<'_>, &[Spans]) -> T,
+) -> Result<(Assembled, T), Vec<Diagnostic>> {
     if text.len() > MAX_SOURCE_BYTES {
         return Err(vec![Diagnostic::error(Span::at(0), "this file is larger than 1 GiB")]);
     }
@@ -72,10 +91,10 @@ pub fn assemble(path: &str, text: &str) -> Result<Assembled, Vec<Diagnostic>> {
         scope.errors.note(exported);
     }
     scope.errors.check()?;
-    match verify(scope.module) {
-        Ok(verified) => Ok(Assembled { module: verified.into_module(), optimise: !file.exact }),
-        Err(error) => Err(vec![locate(error, &file, &spans)]),
-    }
+    let verified = verify(scope.module).map_err(|error| vec![locate(error, &file, &spans)])?;
+    scope.module = verified.into_module();
+    let description = describe(&scope, &spans);
+    Ok((Assembled { module: scope.module, optimise: !file.exact }, description))
 }
 
 /// Where each instruction of a function is written, and then its exit, by block.

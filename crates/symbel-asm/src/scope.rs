@@ -21,6 +21,8 @@ pub(crate) struct Scope<'a> {
     pub imports: HashMap<Import, ImportId>,
     /// What new sites refer to. An exact file gets none.
     pub positions: Option<(FileId, LineIndex)>,
+    /// For each plain function, the number in the text of each register of its code that has one.
+    pub register_numbers: HashMap<FuncId, HashMap<Reg, u32>>,
 }
 
 impl Scope<'_> {

@@ -175,8 +175,13 @@ impl Emitter<'_, '_, '_> {
     fn register(&mut self, access: &Access) -> Option<Reg> {
         let kind = register_kind(self.kinds.of(access)?.held);
         Some(*self.webs.entry(access.web).or_insert_with(|| {
+            let register = Reg::new(self.registers.len());
             self.registers.push(kind);
-            Reg::new(self.registers.len() - 1)
+            let numbers = self.selector.scope.register_numbers.entry(self.id).or_default();
+            if let Place::Register(number) = access.place {
+                numbers.insert(register, number);
+            }
+            register
         }))
     }
 

@@ -33,6 +33,8 @@ pub(crate) unsafe fn call(context: *mut Context, function: FuncId, slots: *mut u
     driver.m.stack().begin();
     let result = driver.start(function, Address::of(slots)).and_then(|()| driver.run());
     if result.is_err() {
+        #[cfg(feature = "debugger")]
+        driver.show_error();
         driver.trace();
     }
     stack::end(driver.m.context());
@@ -87,6 +89,8 @@ impl<'a> Driver<'a> {
             Reason::HotCall => self.hot_call(),
             Reason::HotLoop => self.hot_loop(),
             Reason::Leave => unreachable!("the run ends there"),
+            #[cfg(feature = "debugger")]
+            Reason::Watch => self.m.context().reach_statement(a as usize).map_err(|_| Failed),
             Reason::Observe => {
                 #[cfg(feature = "checked")]
                 super::checked::references(
@@ -211,6 +215,13 @@ impl<'a> Driver<'a> {
         for word in 0..words(kinds) {
             Int::store(link.result(word), Int::load(results.plus(8 * word)));
         }
+    }
+
+    #[cfg(feature = "debugger")]
+    #[cold]
+    fn show_error(&mut self) {
+        let frame = self.m.stack().top.frame;
+        self.m.context().reach_error(frame.word() as u64);
     }
 
     /// Adds the frames of this activation to the trace of a failure.

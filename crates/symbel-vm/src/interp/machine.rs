@@ -206,6 +206,9 @@ pub enum Reason {
     HotLoop,
     /// An `Observe` ran, which lists `b` registers at `a`.
     Observe,
+    /// A debugger wants to see the statement `a`.
+    #[cfg(feature = "debugger")]
+    Watch,
 }
 
 /// A [`Reason`] with its values.

@@ -26,6 +26,8 @@ mod code;
 mod dispatch;
 mod driver;
 mod handlers;
+#[cfg(feature = "debugger")]
+pub(crate) mod inspect;
 mod machine;
 mod roots;
 mod shape;

@@ -48,6 +48,7 @@ impl<A: Shape, B: Shape> Shape for (A, B) {
 macro_rules! parts {
     ($($(#[$attribute:meta])* $($name:ident $(<$($child:ident),+>)?),+;)*) => {
         /// Which part a node of a tree is.
+        #[cfg_attr(not(feature = "debugger"), allow(dead_code, reason = "`Watch` has no handler"))]
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Tag {
             $($($name,)+)*
@@ -182,6 +183,9 @@ parts! {
     WarmLoop;
     /// Shows the driver the references that the next statement reads. (count, registers)
     Observe;
+    /// Counts a statement for a debugger, and stops there if that has asked. (statement)
+    #[cfg_attr(not(feature = "debugger"), allow(dead_code))]
+    Watch;
 }
 
 impl Tag {

@@ -92,6 +92,12 @@ impl Stack {
         self.buffer.frames(self.top.pc, self.top.frame)
     }
 
+    /// The frames of all activations, from the top.
+    pub(super) fn all_frames(&self) -> impl Iterator<Item = (Address, Address)> {
+        let outer = self.waiting.iter().rev();
+        self.frames().chain(outer.flat_map(|outer| outer.buffer.frames(outer.pc, outer.frame)))
+    }
+
     /// Starts an activation without frames.
     #[inline]
     pub(super) fn begin(&mut self) {
@@ -140,15 +146,20 @@ pub(super) fn grow(context: &mut Context, frame: Address, bytes: u32) -> Result<
         return Err(NoRoom::TooDeep);
     }
     let new_bytes = needed.max(2 * old_bytes).clamp(FIRST_BYTES, MOST_BYTES);
-    if abi::reserve_stack(context, new_bytes - old_bytes) != Status::Ok {
+    if abi::reserve_stack(context, new_bytes) != Status::Ok {
         return Err(NoRoom::OverLimit);
     }
     let mut new = Buffer::default();
     if new.0.try_reserve_exact(new_bytes / 8).is_err() {
-        abi::release_stack(context, new_bytes - old_bytes);
+        abi::release_stack(context, new_bytes);
         return Err(NoRoom::TooDeep);
     }
 
+    // A debugger may read a variable that nothing has written.
+    #[cfg(feature = "debugger")]
+    if context.program.debuggable.is_some() {
+        new.0.spare_capacity_mut().fill(std::mem::MaybeUninit::new(0));
+    }
     let stack = &mut context.stack;
     new.0.spare_capacity_mut()[..old_bytes / 8]
         .copy_from_slice(stack.buffer.0.spare_capacity_mut());
@@ -161,6 +172,7 @@ pub(super) fn grow(context: &mut Context, frame: Address, bytes: u32) -> Result<
         stack.top.frame = moved(stack.top.frame);
     }
     stack.replace_buffer(new);
+    abi::release_stack(context, old_bytes);
     Ok(moved(frame))
 }
 
@@ -168,8 +180,11 @@ pub(super) fn grow(context: &mut Context, frame: Address, bytes: u32) -> Result<
 pub(crate) fn visit_roots(context: &Context, visit: &mut dyn FnMut(u64)) {
     let (stack, program) = (&context.stack, &**context.program());
     let functions = &program.module().functions;
-    let outer = stack.waiting.iter().flat_map(|outer| outer.buffer.frames(outer.pc, outer.frame));
-    for (pc, frame) in outer.chain(stack.frames()) {
+    for (pc, frame) in stack.all_frames() {
+        #[cfg(feature = "debugger")]
+        if super::inspect::visit_pinned(context, frame, visit) {
+            continue;
+        }
         let callee = Link::of(frame).callee();
         let body = callee.body(program);
         for &reg in body.roots_at(&functions[callee.function.index()], body.point_at(pc)) {

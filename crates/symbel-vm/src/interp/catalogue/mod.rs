@@ -99,6 +99,8 @@ impl<const N: usize> Rows<N> {
 fn all_rows() -> impl Iterator<Item = &'static Row> {
     static TABLES: &[&[Row]] = &[
         &plain::ROWS,
+        #[cfg(feature = "debugger")]
+        &[Row::of::<super::shape::Watch>()],
         #[cfg(not(smallest))]
         &fused::ROWS,
         #[cfg(not(smallest))]

@@ -18,6 +18,19 @@ macro_rules! statements {
 }
 pub(super) use statements;
 
+#[cfg(feature = "debugger")]
+statements! {
+    m;
+    Watch<> {
+        let (statement, watching) = (m.operand(), &mut m.context().watching);
+        watching.countdown = watching.countdown.wrapping_sub(1);
+        if watching.countdown == 0 || watching.armed.get(statement as usize) == Some(&true) {
+            return Err(Stop { reason: Reason::Watch, a: statement.into(), b: 0 });
+        }
+        Ok(Flow::Next)
+    }
+}
+
 statements! {
     m;
     Set<T: Class, E: Expr<T>> {

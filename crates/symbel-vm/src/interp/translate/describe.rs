@@ -44,7 +44,7 @@ pub fn may_collect(op: Op) -> bool {
 pub struct Describer<'a> {
     pub program: &'a Program,
     pub mode: Mode,
-    id: FuncId,
+    pub id: FuncId,
     pub function: &'a Function,
     pub forest: Forest,
     pub registers: Registers,
@@ -54,7 +54,7 @@ pub struct Describer<'a> {
     pub at: Position,
     /// The index of the block's latest call.
     pub last_call: Option<u32>,
-    facts: Vec<Facts>,
+    pub facts: Vec<Facts>,
     statements: Vec<(u32, NodeId)>,
 }
 
@@ -67,7 +67,7 @@ impl<'a> Describer<'a> {
             id,
             function,
             forest: Forest::default(),
-            registers: Registers::new(function, cfg),
+            registers: Registers::new(function, cfg, program.pinned(id)),
             setters: vec![None; function.registers.len()],
             at: Position { block: BlockId(0), index: 0 },
             last_call: None,
@@ -91,8 +91,12 @@ impl<'a> Describer<'a> {
         }
 
         let mut rest = &block.instrs[..];
-        while let Some(first) = rest.first() {
-            let count = self.element_run(rest).unwrap_or_else(|| {
+        loop {
+            let unwatched = rest;
+            #[cfg(feature = "debugger")]
+            let unwatched = &unwatched[..unwatched.len().min(self.watch())];
+            let Some(first) = unwatched.first() else { break };
+            let count = self.element_run(unwatched).unwrap_or_else(|| {
                 self.instr(first);
                 1
             });

@@ -165,6 +165,7 @@ fn follow_accumulators(
             | Tag::WarmCall
             | Tag::WarmLoop
             | Tag::Observe
+            | Tag::Watch
             | Tag::Unpack => held = [None; 3],
             _ => {}
         }

@@ -16,6 +16,8 @@ mod registers;
 mod search;
 mod transfer;
 mod tree;
+#[cfg(feature = "debugger")]
+mod watch;
 
 use symbel_bytecode::analysis::{Cfg, Dominators, Loops};
 use symbel_bytecode::{BlockId, FuncId, Function, Reg};

@@ -74,7 +74,8 @@ pub struct Registers {
 }
 
 impl Registers {
-    pub fn new(function: &Function, cfg: &Cfg) -> Registers {
+    /// Each of `pinned` gets a slot of its own, to which every write goes.
+    pub fn new(function: &Function, cfg: &Cfg, pinned: &[Reg]) -> Registers {
         let kinds = function.registers.iter();
         let all = kinds.map(|&kind| Register::new(class_of(kind), Home::None)).collect();
         let mut this = Registers { all, own_words: 0, outgoing_words: 0, free: Default::default() };
@@ -100,6 +101,11 @@ impl Registers {
             this.all[param.index()].local = false;
             this.all[param.index()].writes += 1;
             this.give_slot(param);
+        }
+        for &reg in pinned {
+            let register = &mut this.all[reg.index()];
+            (register.local, register.crosses_blocks, register.writes) = (false, true, u32::MAX);
+            this.give_slot(reg);
         }
         cfg.order().iter().for_each(|&block| this.skip_proved_unwraps(function, cfg, block));
         this
