@@ -14,6 +14,7 @@
 
 #![forbid(unsafe_code)]
 
+mod analysis;
 mod check;
 mod diagnostics;
 pub mod hir;
@@ -22,10 +23,13 @@ mod load;
 mod lower;
 mod sources;
 
+pub use analysis::{Analysis, Candidate, Completions, Reference, Referent};
 pub use check::{BUILT_INS, BuiltIn};
 pub use diagnostics::Diagnostics;
-pub use sources::{MemorySources, Sources};
+pub use load::HOST_FILE;
+pub use sources::{MemorySources, Sources, Syntax};
 use symbel_bytecode::Module;
+use symbel_bytecode::debug::DebugInfo;
 use symbel_syntax::{FileId, Span};
 
 /// What to compile besides the sources, and what to ask of them.
@@ -35,12 +39,14 @@ pub struct Options {
     pub tests: bool,
     /// Whether a program without `main` is an error.
     pub require_main: bool,
+    /// Whether to note statements and variables for a debugger.
+    pub debug_info: bool,
     /// The host's `extern` declarations, which every file sees. A script may repeat any of them.
     /// Without them, the file `host.extern.sy` beside the entry is read, if it is there.
     pub declarations: Option<String>,
     /// Files by path and text, for imports that the project has no file for. `import story;` brings
     /// `story.sy` and every file in the folder `story`.
-    pub libraries: Vec<(String, String)>,
+    pub libraries: &'static [(&'static str, &'static str)],
 }
 
 /// A program as bytecode.
@@ -48,6 +54,8 @@ pub struct Options {
 pub struct Compiled {
     /// Neither optimised nor verified.
     pub module: Module,
+    /// Empty unless the options ask for it. It fits the module only as long as that is not optimised.
+    pub debug_info: DebugInfo,
     /// What is probably not as meant. Its `files` are all that the program was made from.
     pub warnings: Diagnostics,
 }
@@ -61,30 +69,6 @@ pub struct Checked {
     pub warnings: Diagnostics,
 }
 
-/// All that an editor can learn of a program, which may be broken.
-#[derive(Debug)]
-pub struct Analysis {
-    /// Its typed tree, which has gaps if there are errors.
-    pub program: hir::Program,
-    /// Its errors and warnings.
-    pub diagnostics: Diagnostics,
-    /// Its names, in no order. One in a generic body is there once for each use of the generic.
-    pub references: Vec<Reference>,
-}
-
-/// A name in the source, and what it stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Reference {
-    /// The file that the name is in.
-    pub file: FileId,
-    /// The name.
-    pub span: Span,
-    /// The name in its declaration, unless it is built into the compiler or the VM.
-    pub definition: Option<(FileId, Span)>,
-    /// The type that it has or names; for a function that is declared or called, its result.
-    pub ty: hir::Ty,
-}
-
 /// Compiles the program that starts in the file `entry`.
 pub fn compile(
     sources: &dyn Sources,
@@ -92,8 +76,8 @@ pub fn compile(
     options: &Options,
 ) -> Result<Compiled, Diagnostics> {
     let Checked { program, warnings } = check(sources, entry, options)?;
-    match lower::lower(&program) {
-        Ok(module) => Ok(Compiled { module, warnings }),
+    match lower::lower(&program, options.debug_info) {
+        Ok((module, debug_info)) => Ok(Compiled { module, debug_info, warnings }),
         Err(items) => Err(Diagnostics { items, ..warnings }),
     }
 }
@@ -105,7 +89,7 @@ pub fn check(
     options: &Options,
 ) -> Result<Checked, Diagnostics> {
     let Analysis { program, diagnostics, .. } =
-        check::check(&load::load(sources, entry, options), options, false);
+        check::check(&load::load(sources, entry, options), options, None);
     if diagnostics.has_errors() {
         Err(diagnostics)
     } else {
@@ -115,5 +99,19 @@ pub fn check(
 
 /// Checks a program as far as it can be, and records what each name stands for.
 pub fn analyse(sources: &dyn Sources, entry: &str, options: &Options) -> Analysis {
-    check::check(&load::load(sources, entry, options), options, true)
+    check::check(&load::load(sources, entry, options), options, Some(Box::default()))
+}
+
+/// Finds what may stand in place of the name at `offset` in the file `path` of a program. Only the
+/// [`completions`](Analysis::completions) are whole, as the bodies that do not bear on them are skipped.
+pub fn analyse_at(
+    sources: &dyn Sources,
+    entry: &str,
+    options: &Options,
+    (path, offset): (&str, u32),
+) -> Analysis {
+    let project = load::load(sources, entry, options);
+    let file = project.units.iter().rposition(|unit| unit.file.path == path);
+    let cursor = file.map(|file| (FileId(file as u32), Span::at(offset)));
+    check::check(&project, options, Some(Box::new(check::Notes { cursor, ..Default::default() })))
 }

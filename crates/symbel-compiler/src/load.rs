@@ -1,5 +1,6 @@
 //! Reads and parses the entry file and all that it imports, and puts the files in program order.
 
+use std::cell::LazyCell;
 use std::io;
 use std::sync::{Arc, LazyLock};
 
@@ -9,10 +10,10 @@ use symbel_syntax::{Diagnostic, FileId, Span};
 
 use crate::diagnostics::nearest;
 use crate::hir::File;
-use crate::{MemorySources, Options, Sources, library};
+use crate::{MemorySources, Options, Sources, Syntax, library};
 
 /// The host's declarations, beside the entry file, for tools that run without the host.
-const HOST_FILE: &str = "host.extern.sy";
+pub const HOST_FILE: &str = "host.extern.sy";
 
 /// Who wrote a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -53,10 +54,12 @@ pub(crate) struct Project {
 pub(crate) fn load(sources: &dyn Sources, entry: &str, options: &Options) -> Project {
     let name_start = entry.rfind(std::path::is_separator).map_or(0, |at| at + 1);
     let (root, name) = entry.split_at(name_start);
+    let libraries: Libraries<'_> = LazyCell::new(Box::new(|| {
+        options.libraries.iter().fold(MemorySources::new(), |all, file| all.with(file.0, file.1))
+    }));
     let mut loader = Loader {
         sources,
-        libraries: (options.libraries.iter())
-            .fold(MemorySources::new(), |all, (path, text)| all.with(path, text.as_str())),
+        libraries,
         root,
         units: Vec::new(),
         known: HashMap::default(),
@@ -66,7 +69,7 @@ pub(crate) fn load(sources: &dyn Sources, entry: &str, options: &Options) -> Pro
     static PRELUDE: LazyLock<(Vec<Unit>, Vec<Diagnostic>)> = LazyLock::new(|| {
         let mut errors = Vec::new();
         let units = (0..).zip(library::FILES).map(|(id, &(path, text))| {
-            parse(FileId(id), path.to_owned(), "$prelude", Role::Prelude, text.into(), &mut errors)
+            unit(FileId(id), path.to_owned(), "$prelude", Role::Prelude, parse(text), &mut errors)
         });
         (units.collect(), errors)
     });
@@ -97,30 +100,37 @@ pub(crate) fn load(sources: &dyn Sources, entry: &str, options: &Options) -> Pro
     Project { units: loader.units, order, entry: file, host, errors: loader.errors }
 }
 
-fn parse(
+fn parse(text: &str) -> Syntax {
+    let parsed = symbel_syntax::parse(text);
+    Syntax { text: text.into(), tree: Arc::new(parsed.file), errors: parsed.errors }
+}
+
+fn unit(
     id: FileId,
     path: String,
     module: &str,
     role: Role,
-    text: Arc<str>,
+    parsed: Syntax,
     errors: &mut Vec<Diagnostic>,
 ) -> Unit {
-    let parsed = symbel_syntax::parse(&text);
     let faults = parsed.errors.iter().map(|error| error.primary.span.start).collect();
     errors.extend(parsed.errors.into_iter().map(|error| error.in_file(id)));
     Unit {
-        file: File { path, text, built_in: role == Role::Prelude },
+        file: File { path, text: parsed.text, built_in: role == Role::Prelude },
         module: module.to_owned(),
         role,
-        tree: Arc::new(parsed.file),
+        tree: parsed.tree,
         imports: Vec::new(),
         faults,
     }
 }
 
+/// [`Options::libraries`], copied only if an import needs them.
+type Libraries<'a> = LazyCell<MemorySources, Box<dyn FnOnce() -> MemorySources + 'a>>;
+
 struct Loader<'a> {
     sources: &'a dyn Sources,
-    libraries: MemorySources,
+    libraries: Libraries<'a>,
     /// The folder of the entry file, with its final separator.
     root: &'a str,
     units: Vec<Unit>,
@@ -133,14 +143,17 @@ impl Loader<'_> {
     fn add(&mut self, path: String, module: &str, role: Role, content: Vec<u8>) -> FileId {
         let id = FileId(self.units.len() as u32);
         let unit = match String::from_utf8(content) {
-            Ok(text) => parse(id, path, module, role, text.into(), &mut self.errors),
+            Ok(text) => {
+                let parsed = self.sources.syntax(&path).unwrap_or_else(|| parse(&text));
+                unit(id, path, module, role, parsed, &mut self.errors)
+            }
             Err(failure) => {
                 let valid = failure.utf8_error().valid_up_to();
                 let error =
                     Diagnostic::error(Span::at(valid as u32), "this file is not valid UTF-8")
                         .with_help("save it with the encoding UTF-8");
                 self.errors.push(error.in_file(id));
-                let mut unit = parse(id, path, module, role, "".into(), &mut self.errors);
+                let mut unit = unit(id, path, module, role, parse(""), &mut self.errors);
                 unit.file.text = String::from_utf8_lossy(&failure.as_bytes()[..valid]).into();
                 unit
             }

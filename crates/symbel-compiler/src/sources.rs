@@ -2,6 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::io;
+use std::sync::Arc;
+
+use symbel_syntax::{Diagnostic, ast};
 
 /// The files of a project. Paths have `/` between their parts, and those of imports start with the
 /// folder of the entry file.
@@ -11,6 +14,23 @@ pub trait Sources {
 
     /// The names of the files directly in a folder, in any order. The empty path is the top folder.
     fn list(&self, folder: &str) -> io::Result<Vec<String>>;
+
+    /// The file at `path` as it was parsed before, for sources that keep that. It must be of the text
+    /// that [`read`](Self::read) gives, or of the library that errors call by this path.
+    fn syntax(&self, _path: &str) -> Option<Syntax> {
+        None
+    }
+}
+
+/// A parsed file.
+#[derive(Clone, Debug)]
+pub struct Syntax {
+    /// Its text.
+    pub text: Arc<str>,
+    /// Its tree.
+    pub tree: Arc<ast::File>,
+    /// Its syntax errors.
+    pub errors: Vec<Diagnostic>,
 }
 
 /// Files that are held in memory.

@@ -185,6 +185,16 @@ pub(super) enum Row {
     Native(Native),
 }
 
+impl Row {
+    /// With its family.
+    pub fn name(self) -> &'static str {
+        match self {
+            Row::BuiltIn(row) => row.name,
+            Row::Native(native) => native.info().name,
+        }
+    }
+}
+
 static ROWS: LazyLock<HashMap<(&str, &str), Row>> = LazyLock::new(|| {
     let built_ins = BUILT_INS.iter().map(|row| (row.name, Row::BuiltIn(row)));
     let natives = Native::ALL.iter().map(|&native| (native.info().name, Row::Native(native)));

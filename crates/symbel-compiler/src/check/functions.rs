@@ -40,6 +40,13 @@ pub(super) struct Functions<'a> {
     pub receivers: Vec<ReceiverUse>,
 }
 
+impl Functions<'_> {
+    /// The declaration of each function that has been made.
+    pub fn used(&self) -> impl Iterator<Item = usize> {
+        self.instances.keys().map(|key| key.0)
+    }
+}
+
 /// A function whose body is still to be checked.
 struct Pending {
     id: FuncId,
@@ -95,7 +102,7 @@ impl<'a> Checker<'a> {
     /// `base` with more type parameters bound.
     pub fn bind(&mut self, base: EnvId, params: &'a [ast::Name], args: &[Ty]) -> EnvId {
         let Env { file, bindings, depth, .. } = self.env(base);
-        let added = params.iter().map(ast::Name::as_str).zip(args.iter().copied());
+        let added = params.iter().zip(args.iter().copied());
         let bindings = bindings.iter().copied().chain(added).collect();
         self.add_env(Env { file: *file, bindings, origin: None, depth: *depth })
     }
@@ -257,6 +264,7 @@ impl<'a> Checker<'a> {
             changes_this: false,
             captures: Vec::new(),
             body: Body::Code(Vec::new()),
+            lines: Vec::new(),
         });
         FuncId(self.program.functions.len() as u32 - 1)
     }
@@ -297,6 +305,7 @@ impl<'a> Checker<'a> {
 
     /// The method `given` as the implementation of `wanted`, each with its owner, if they agree.
     pub fn implement(&mut self, wanted: (usize, Ty), given: (usize, Ty)) -> Option<FuncId> {
+        self.note_implementation(wanted.0, given.0);
         let (theirs, ours) = (self.heading(wanted.0, wanted.1), self.heading(given.0, given.1));
         let signatures = [theirs.signature(), ours.signature()];
         if signatures[0] == signatures[1] && ours.variables.is_empty() {

@@ -23,23 +23,26 @@ mod globals;
 mod layout;
 mod names;
 mod nominal;
+mod notes;
+mod outline;
 mod properties;
 mod report;
 mod sets;
 mod types;
 
-use symbel_syntax::{FileId, Span};
+use symbel_syntax::{FileId, Span, ast};
 
 pub use self::builtins::{BUILT_INS, BuiltIn};
+pub(crate) use self::notes::Notes;
 use crate::hir::{Program, Ty};
 use crate::load::{Project, Role, Unit};
-use crate::{Analysis, Diagnostics, Options, Reference};
+use crate::{Analysis, Diagnostics, Options};
 
 /// Where something stands in the source.
 type Place = (FileId, Span);
 
-/// Checks a whole program, and if asked records its references.
-pub(crate) fn check(project: &Project, options: &Options, records: bool) -> Analysis {
+/// Checks a whole program, and fills in the notes if there are any.
+pub(crate) fn check(project: &Project, options: &Options, notes: Option<Box<Notes>>) -> Analysis {
     let files = project.units.iter().map(|unit| unit.file.clone()).collect();
     let base = |file| Env { file: FileId(file), bindings: Vec::new(), origin: None, depth: 0 };
     let mut checker = Checker {
@@ -56,16 +59,19 @@ pub(crate) fn check(project: &Project, options: &Options, records: bool) -> Anal
         body: body::State::new(EnvId::of(project.entry)),
         locals: Vec::new(),
         errors: report::Errors::default(),
-        references: records.then(Vec::new),
+        notes,
     };
     checker.run();
     let diagnostics =
         Diagnostics { items: checker.take_errors(), files: checker.program.files.clone() };
-    Analysis {
-        program: checker.program,
-        diagnostics,
-        references: checker.references.unwrap_or_default(),
+    let mut type_names = Vec::new();
+    if checker.notes.is_some() {
+        checker.finish_notes();
+        type_names.extend((0..checker.program.types.len() as u32).map(|ty| checker.show(Ty(ty))));
     }
+    let Notes { references, implementations, completions, .. } = *checker.notes.unwrap_or_default();
+    let program = checker.program;
+    Analysis { program, diagnostics, references, implementations, type_names, completions }
 }
 
 struct Checker<'a> {
@@ -85,13 +91,13 @@ struct Checker<'a> {
     /// Parallel to [`Program::locals`].
     locals: Vec<body::LocalFacts>,
     errors: report::Errors,
-    references: Option<Vec<Reference>>,
+    notes: Option<Box<Notes>>,
 }
 
 /// What gives the names in a piece of source their meaning: its file and its type arguments.
 struct Env<'a> {
     file: FileId,
-    bindings: Vec<(&'a str, Ty)>,
+    bindings: Vec<(&'a ast::Name, Ty)>,
     /// For an instance of a generic, the use that first asked for it.
     origin: Option<Origin>,
     /// How many instances lead to this one.
@@ -117,6 +123,7 @@ impl EnvId {
 impl<'a> Checker<'a> {
     fn run(&mut self) {
         self.add_primitive_types();
+        self.focus_on_cursor();
         self.declare_all();
         self.check_declarations();
         self.export_functions();
@@ -126,6 +133,7 @@ impl<'a> Checker<'a> {
         self.check_keys();
         self.check_layouts();
         self.order_initialisers();
+        self.list_field_defaults();
     }
 
     /// Checks whatever has been named but not yet looked into, until nothing is left.
@@ -161,16 +169,6 @@ impl<'a> Checker<'a> {
         let result = with_stack(|| work(self));
         self.body = outer;
         result
-    }
-
-    /// Records that the name at `span` stands for what is declared at `definition`.
-    fn note(&mut self, span: Span, definition: Option<Place>, ty: Ty) {
-        let file = self.file();
-        if let Some(references) = &mut self.references
-            && !self.body.is_probing()
-        {
-            references.push(Reference { file, span, definition, ty });
-        }
     }
 }
 

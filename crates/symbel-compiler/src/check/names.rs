@@ -7,6 +7,7 @@ use symbel_syntax::{Diagnostic, FileId, foreign_word_help};
 use super::declare::{Def, PRELUDE, TopLevel};
 use super::report::{counted, suggest};
 use super::{Checker, builtins, with_stack};
+use crate::Referent;
 use crate::hir::{Signature, Ty, TyKind};
 
 /// The types that are not declared in any source.
@@ -25,6 +26,10 @@ const BUILT_IN_TYPES: [(&str, Ty); 10] = [
 
 const BUILT_IN_GENERICS: [(&str, &str); 3] =
     [("map", "map<string, int>"), ("graph", "graph<Room>"), ("flags", "flags<Command>")];
+
+pub(super) fn built_in_type_names() -> impl Iterator<Item = &'static str> {
+    BUILT_IN_TYPES.iter().map(|row| row.0).chain(BUILT_IN_GENERICS.iter().map(|row| row.0))
+}
 
 pub(super) fn primitive_name(ty: Ty) -> &'static str {
     BUILT_IN_TYPES[ty.index()].0
@@ -91,6 +96,9 @@ impl<'a> Checker<'a> {
 
     /// `qualifier.name`, if an import of that name declares it.
     pub fn lookup_in(&mut self, qualifier: &ast::Name, name: &ast::Name) -> Option<TopLevel> {
+        if self.has_cursor(name.span) {
+            self.offer_module(qualifier.as_str());
+        }
         let mut found = (self.module(qualifier.as_str()).iter())
             .filter_map(|&file| self.declarations.own.get(&(file, name.as_str())).copied());
         let first = found.next()?;
@@ -99,7 +107,7 @@ impl<'a> Checker<'a> {
         } else if first.is_private {
             self.report(self.private_error(name, first.place));
         }
-        self.note(qualifier.span, Some((first.place.0, Default::default())), Ty::VOID);
+        self.note_referent(qualifier.span, Referent::Module(first.place.0), Ty::VOID);
         Some(first)
     }
 
@@ -127,6 +135,15 @@ impl<'a> Checker<'a> {
         });
     }
 
+    /// Whether `file` can use a top-level name of `home`, unless another hides it.
+    pub fn sees(&self, file: FileId, home: FileId, name: &str, found: &TopLevel) -> bool {
+        let is_built_in =
+            (home == PRELUDE && !name.starts_with("__")) || Some(home) == self.project.host;
+        home == file
+            || (!found.is_private
+                && (is_built_in || self.declarations.imports.contains(&(file, home))))
+    }
+
     /// The error for a name that nothing visible declares. `nearby` are the locals and members.
     pub fn unknown_name(
         &self,
@@ -152,22 +169,16 @@ impl<'a> Checker<'a> {
             }
         }
 
-        let is_visible = |home: FileId, name: &str, found: &TopLevel| {
-            let is_built_in =
-                (home == PRELUDE && !name.starts_with("__")) || Some(home) == self.project.host;
-            home == file
-                || (!found.is_private
-                    && (is_built_in || self.declarations.imports.contains(&(file, home))))
-        };
         let mut names = nearby;
         names.extend(
             (self.declarations.own.iter())
-                .filter(|&(&(home, name), found)| wanted(found) && is_visible(home, name, found))
+                .filter(|&(&(home, name), found)| {
+                    wanted(found) && self.sees(file, home, name, found)
+                })
                 .map(|(key, _)| key.1),
         );
         if is_type {
-            names.extend(BUILT_IN_TYPES.iter().map(|row| row.0));
-            names.extend(BUILT_IN_GENERICS.iter().map(|row| row.0));
+            names.extend(built_in_type_names().map(|name| -> &'a str { name }));
         } else {
             names.extend(builtins::names("").map(|name| -> &'a str { name }));
         }
@@ -198,12 +209,16 @@ impl<'a> Checker<'a> {
     pub fn bare_generic(&mut self, ty: &'a ast::Type) -> Option<usize> {
         let TypeKind::Named(named) = &ty.kind else { return None };
         let decl = self.find_type(&named.path).filter(|_| named.args.is_empty())?;
+        self.note(named.path.name.span, Some(self.declarations.types[decl].place), Ty::UNKNOWN);
         Some(decl).filter(|&decl| !self.declarations.types[decl].type_params.is_empty())
     }
 
-    /// What the type parameter `name` stands for here.
-    pub fn type_argument(&self, name: &str) -> Option<Ty> {
-        self.env(self.body.env).bindings.iter().rfind(|bound| bound.0 == name).map(|bound| bound.1)
+    /// What a name stands for here, if it is that of a type parameter.
+    pub fn type_argument(&mut self, name: &ast::Name) -> Option<Ty> {
+        let mut bindings = self.env(self.body.env).bindings.iter();
+        let &(param, ty) = bindings.rfind(|bound| bound.0.text == name.text)?;
+        self.note(name.span, Some((self.file(), param.span)), ty);
+        Some(ty)
     }
 
     /// The type that source text names.
@@ -232,6 +247,9 @@ impl<'a> Checker<'a> {
     pub fn resolve_named(&mut self, path: &'a ast::Path, args: &'a [ast::Type]) -> Ty {
         let given: Vec<_> = args.iter().map(|arg| self.resolve_type(arg)).collect();
         let (name, span) = (&path.name, path.span());
+        if self.has_cursor(name.span) {
+            self.offer_scope();
+        }
         self.body.at = args.last().map_or(span, |last| span.to(last.span));
         let bare = if path.qualifier.is_none() { name.as_str() } else { "" };
         let takes = |this: &mut Self, count: usize, example: &dyn Fn(&Self) -> String| {
@@ -248,7 +266,9 @@ impl<'a> Checker<'a> {
             count == given.len()
         };
 
-        if let Some(ty) = self.type_argument(bare) {
+        if path.qualifier.is_none()
+            && let Some(ty) = self.type_argument(name)
+        {
             takes(self, 0, &|_| bare.to_owned());
             return ty;
         }
@@ -268,10 +288,12 @@ impl<'a> Checker<'a> {
             return ty;
         }
         if let Some(ty) = primitive_named(bare) {
+            self.note_referent(name.span, Referent::Type, ty);
             takes(self, 0, &|_| bare.to_owned());
             return ty;
         }
         if let Some(&(_, example)) = BUILT_IN_GENERICS.iter().find(|row| row.0 == bare) {
+            self.note_referent(name.span, Referent::Type, Ty::UNKNOWN);
             if !takes(self, if bare == "map" { 2 } else { 1 }, &|_| example.to_owned()) {
                 return Ty::UNKNOWN;
             }
@@ -284,7 +306,7 @@ impl<'a> Checker<'a> {
         match &path.qualifier {
             Some(qualifier) => self.report_unknown_in(qualifier, name),
             None => self.report_unknown(|this| {
-                let params = this.env(this.body.env).bindings.iter().map(|bound| bound.0);
+                let params = this.env(this.body.env).bindings.iter().map(|bound| bound.0.as_str());
                 this.unknown_name(name, true, params.collect())
             }),
         }

@@ -61,6 +61,9 @@ impl<'a> Checker<'a> {
                 HOST_ORIGIN
                     .clone_into(&mut self.program[entry].symbols[id as usize - 1].name.origin);
             }
+            if let (&TyKind::Set(entry), Some(id), None) = (&self.program[ty], id, &tree.name) {
+                self.program[entry].symbols[id as usize - 1].declaration = (file, item.span);
+            }
             if id.is_some() {
                 self.declare_own_fields(index, set);
             }
@@ -111,6 +114,7 @@ impl<'a> Checker<'a> {
             self.program[entry].symbols.push(Symbol {
                 name: member_name(name.map_or("", ast::Name::as_str), &attributes.was),
                 doc: attributes.doc.as_deref().unwrap_or_default().into(),
+                declaration: Default::default(),
             });
         }
         Some(id)
@@ -226,7 +230,7 @@ impl<'a> Checker<'a> {
 
     /// Checks the values and methods that a symbol gives, once its set is finished.
     pub fn check_symbol(&mut self, symbol: usize) {
-        let SymbolDecl { tree, file, membership: Some((set, id)), .. } =
+        let SymbolDecl { tree, item, file, membership: Some((set, id)), .. } =
             self.declarations.symbols[symbol]
         else {
             return;
@@ -234,6 +238,9 @@ impl<'a> Checker<'a> {
         let ty = self.instance(set, &[]);
         let subject = Subject { symbol, set, ty, id };
         self.body.env = EnvId::of(file);
+        if self.has_cursor(Span::new(tree.set.span().end + 1, item.span.end)) {
+            self.offer_in_symbol(set, tree);
+        }
         let mut given = HashMap::default();
         for member in &tree.members {
             let (name, is_method) = match &member.kind {
@@ -378,7 +385,9 @@ impl<'a> Checker<'a> {
         let declared = &self.declarations.types[subject.set];
         let (field, set_file) = (declared.fields[position], declared.place.0);
         // The defaults of the host's set are for the symbols that scripts add.
-        let default = field.init.filter(|_| !(item.is_extern && declared.is_extern) || field.keyword == VarKeyword::Var);
+        let default = field.init.filter(|_| {
+            !(item.is_extern && declared.is_extern) || field.keyword == VarKeyword::Var
+        });
         let column = self.column(subject.ty, position);
         let ty = self.program[column].ty;
         let (home, span, source, order) = match given {

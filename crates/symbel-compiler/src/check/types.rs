@@ -243,6 +243,7 @@ impl Checker<'_> {
                     };
                     format!("{task}fn({}){result}", list(params))
                 }
+                TyKind::Host(name) => name.text.clone(),
                 _ => "_".to_owned(),
             }
         })

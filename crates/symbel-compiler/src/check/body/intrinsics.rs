@@ -59,7 +59,6 @@ impl<'a> Checker<'a> {
             }
             (meaning, _) => self.math(meaning, &args, ty, &mut before, span),
         };
-        self.note(callable.name.span, None, self.ty(value));
         self.sequence(before, value, span)
     }
 

@@ -91,6 +91,10 @@ impl<'a> Checker<'a> {
             return self.broken(span);
         };
 
+        if record.fields.iter().any(|field| self.has_cursor(field.name.span)) {
+            let given: Vec<_> = record.fields.iter().map(|field| field.name.as_str()).collect();
+            self.offer_fields(decl, &given);
+        }
         let mut given = vec![None; self.declarations.types[decl].fields.len()];
         let (mut positions, mut wanted, mut args) = (Vec::new(), Parts::new(), Vec::new());
         for field in &record.fields {
@@ -126,7 +130,7 @@ impl<'a> Checker<'a> {
             let (field_ty, declared) =
                 (self.field_type(ty, position, span), &self.declarations.types[decl]);
             let place = (declared.place.0, declared.fields[position].name.span);
-            self.note(given[position].unwrap_or(span), Some(place), field_ty);
+            self.note_label(given[position].unwrap_or(span), place, field_ty);
             fields.push((position as u32, self.coerce(value, field_ty)));
         }
         let missing = self.add_defaults(ty, decl, &given, &mut fields, span);

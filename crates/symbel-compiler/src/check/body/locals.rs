@@ -127,6 +127,9 @@ impl<'a> Checker<'a> {
         let (declared, tracked) = (self.body.declared.len(), self.body.tracked.len());
         let outer_end = std::mem::replace(&mut self.body.scope_end, span.end);
         let result = work(self);
+        if self.has_cursor(span) {
+            self.offer_scope();
+        }
         let body = &mut self.body;
         for (name, hidden) in body.declared.drain(declared..).rev() {
             match hidden {

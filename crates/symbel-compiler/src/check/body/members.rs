@@ -5,15 +5,16 @@ use symbel_syntax::{Diagnostic, Span, ast};
 
 use super::calls::{Callable, Target};
 use super::postfix::Denoted;
+use crate::Referent;
 use crate::check::Checker;
 use crate::check::builtins::{self, Meaning, Row};
-use crate::check::declare::{Case, Member, TypeKind};
+use crate::check::declare::{Case, Member, TypeDecl, TypeKind};
 use crate::check::report::{listed, suggest};
 use crate::check::sets::SET_MEMBERS;
 use crate::check::types::{OPEN, Parts};
 use crate::hir::{Callee, Const, ExprId, ExprKind, Intrinsic, Ty, TyKind};
 
-const LANES: [&str; 4] = ["x", "y", "z", "w"];
+pub(super) const LANES: [&str; 4] = ["x", "y", "z", "w"];
 
 /// Members of other languages, each with what it may be called here.
 const OTHER_SPELLINGS: [(&[&str], &[&str]); 8] = [
@@ -46,6 +47,9 @@ impl<'a> Checker<'a> {
                 found
             }
             Denoted::Type(ty) => {
+                if self.has_cursor(name.span) {
+                    self.offer_cases(ty);
+                }
                 let found = self.type_member(ty, name, span);
                 if found.is_none() && ty != Ty::UNKNOWN {
                     self.report_unknown(|this| this.unknown_case(ty, name));
@@ -60,6 +64,9 @@ impl<'a> Checker<'a> {
                 );
                 let value = self.closed(value);
                 let value = self.settled(value);
+                if self.has_cursor(name.span) {
+                    self.offer_members(self.ty(value));
+                }
                 let found = self.value_member(value, name, count, span);
                 if found.is_none() && self.ty(value) != Ty::UNKNOWN {
                     self.report_unknown(|this| this.unknown_member(value, name));
@@ -67,7 +74,30 @@ impl<'a> Checker<'a> {
                 found
             }
         };
+        if let (Some(Denoted::Callable(callable)), Some(_)) = (&found, &self.notes) {
+            self.note_callable(callable);
+        }
         found.unwrap_or_else(|| Denoted::Value(self.broken(span)))
+    }
+
+    /// Notes a method where it is named, as its call may turn out to be broken.
+    fn note_callable(&mut self, callable: &Callable) {
+        let (file, span) = match callable.target {
+            Target::Declared(decl, _) | Target::Dynamic(_, decl) => self.function_place(decl),
+            Target::Variant(decl, variant) => {
+                let declared = &self.declarations.types[decl];
+                (declared.place.0, declared.variants[variant as usize].name.span)
+            }
+            Target::BuiltIn(row, _) => {
+                return self.note_referent(
+                    callable.name.span,
+                    Referent::Row(row.name),
+                    Ty::UNKNOWN,
+                );
+            }
+            Target::Native(_) | Target::Value => return,
+        };
+        self.note(callable.name.span, Some((file, span)), Ty::UNKNOWN);
     }
 
     fn type_member(&mut self, ty: Ty, name: &ast::Name, span: Span) -> Option<Denoted> {
@@ -91,10 +121,13 @@ impl<'a> Checker<'a> {
             }
             (TypeKind::Set, Some(case), _) => self.use_symbol(ty, case, name, span),
             (TypeKind::Set, _, "count") => {
-                self.constant(Const::Int(declared.count.into()), Ty::INT, span)
+                let count = declared.count;
+                self.note_referent(name.span, Referent::Property, Ty::INT);
+                self.constant(Const::Int(count.into()), Ty::INT, span)
             }
             (TypeKind::Set, _, "all") => {
                 let array = self.array_of(ty);
+                self.note_referent(name.span, Referent::Property, array);
                 self.add(ExprKind::Intrinsic(Intrinsic::SetAll, Vec::new()), array, span)
             }
             (TypeKind::Set, ..) => {
@@ -157,6 +190,7 @@ impl<'a> Checker<'a> {
             )));
         } else if let Some(lanes) = ty.lanes() {
             let (lane, _) = (0..lanes).zip(LANES).find(|&(_, lane)| lane == text)?;
+            self.note_referent(name.span, Referent::Property, Ty::FLOAT);
             return Some(Denoted::Value(self.add(ExprKind::Lane(value, lane), Ty::FLOAT, span)));
         }
 
@@ -253,16 +287,20 @@ impl<'a> Checker<'a> {
         Some(Denoted::Value(self.add(ExprKind::Column(column, value), field_ty, span)))
     }
 
-    /// Reports a use of a private member from another file.
-    pub(super) fn check_visible(&mut self, decl: usize, member: Member, name: &ast::Name) {
-        let declared = &self.declarations.types[decl];
+    pub(super) fn is_private(&self, declared: &TypeDecl, member: Member) -> bool {
         let attributes = match member {
             Member::Field(position) => declared.fields[position].attributes,
             Member::Method(position) => {
                 self.declarations.functions[declared.methods[position]].attributes
             }
         };
-        if attributes.private.is_some()
+        attributes.private.is_some()
+    }
+
+    /// Reports a use of a private member from another file.
+    pub(super) fn check_visible(&mut self, decl: usize, member: Member, name: &ast::Name) {
+        let declared = &self.declarations.types[decl];
+        if self.is_private(declared, member)
             && declared.place.0 != self.file()
             && !self.is_prelude(self.file())
         {
@@ -283,6 +321,7 @@ impl<'a> Checker<'a> {
         name: &ast::Name,
         span: Span,
     ) -> Denoted {
+        self.note_referent(name.span, Referent::Row(row.name()), Ty::UNKNOWN);
         let args = || Vec::from_iter(receiver);
         let callable =
             |target| Denoted::Callable(Callable { target, receiver, name: name.clone() });
@@ -311,7 +350,6 @@ impl<'a> Checker<'a> {
                 }
             },
         };
-        self.note(name.span, None, ty);
         Denoted::Value(self.add(kind, ty, span))
     }
 

@@ -16,6 +16,7 @@ mod literals;
 mod locals;
 mod loops;
 mod members;
+mod offers;
 mod operators;
 mod places;
 mod postfix;
@@ -177,6 +178,7 @@ impl<'a> Checker<'a> {
     ) {
         self.body.frames.push(Frame::new(function, self.program[function].result, 0));
         self.body.assignments = Assignments::of(block.map(Code::Block));
+        self.program[function].lines = block.map(super::outline::of_block).unwrap_or_default();
         if let Some(ty) = this {
             let local = self.add_local(function, "this", ty, self.program[function].span);
             let is_struct = matches!(self.program[ty], TyKind::Struct(_));
@@ -189,6 +191,9 @@ impl<'a> Checker<'a> {
 
     /// Checks the statements of the innermost function, and that no path runs off their end.
     fn whole_body(&mut self, block: &'a ast::Block) -> Vec<Stmt> {
+        if self.skips(block.span) {
+            return Vec::new();
+        }
         let stmts = self.block(block);
         let Frame { function, result, .. } = *self.body.frame();
         if !self.body.flow.is_reachable {

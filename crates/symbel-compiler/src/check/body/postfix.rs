@@ -225,6 +225,9 @@ impl<'a> Checker<'a> {
         let ast::ExprKind::Name(text) = &source.kind else {
             return Denoted::Value(self.broken(source.span));
         };
+        if self.has_cursor(source.span) {
+            self.offer_scope();
+        }
         let count = argument_count(next);
         let local = self.body.variables.get(text.as_str()).copied();
         if let Some(local) =
@@ -251,7 +254,7 @@ impl<'a> Checker<'a> {
     }
 
     /// The type whose members are seen by name here.
-    fn this_type(&self) -> Option<Ty> {
+    pub(super) fn this_type(&self) -> Option<Ty> {
         self.body
             .this
             .map(|this| self.program[this].ty)
@@ -296,7 +299,7 @@ impl<'a> Checker<'a> {
     }
 
     fn top_level(&mut self, name: &ast::Name, next: Option<&'a ast::Suffix>) -> Option<Denoted> {
-        if let Some(ty) = self.type_argument(name.as_str()) {
+        if let Some(ty) = self.type_argument(name) {
             return Some(Denoted::Type(ty));
         }
         let count = argument_count(next);
@@ -348,11 +351,11 @@ impl<'a> Checker<'a> {
     pub(super) fn declared(&mut self, found: TopLevel, name: &ast::Name) -> Denoted {
         match found.def {
             Def::Global(decl) => Denoted::Value(self.use_global(decl, name)),
-            Def::Function(decl) => Denoted::Callable(Callable {
-                target: Target::Declared(decl, Ty::VOID),
-                receiver: None,
-                name: name.clone(),
-            }),
+            Def::Function(decl) => {
+                self.note(name.span, Some(found.place), Ty::UNKNOWN);
+                let target = Target::Declared(decl, Ty::VOID);
+                Denoted::Callable(Callable { target, receiver: None, name: name.clone() })
+            }
             Def::Type(decl) => {
                 let ty = self.pattern_of(decl);
                 self.note(name.span, Some(found.place), ty);
