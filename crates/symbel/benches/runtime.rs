@@ -1,31 +1,43 @@
-//! The fixed costs of a VM: creating one, calls across its boundary, and the collector's pauses.
+//! The fixed costs of a VM: creating one, calls across its boundary, the collector's pauses,
+//! checkpoints and snapshots. An argument such as `pauses` chooses one part.
 
 use std::hint::black_box;
 use std::time::Instant;
 
 use symbel::Loader;
-use symbel::bytecode::FuncId;
+use symbel::bytecode::{FuncId, entry};
 use symbel_jit::{Jit, Options, Policy};
-use symbel_vm::{HostFn, Linked, Program, Vm};
+use symbel_vm::{Checkpoint, HostFn, Linked, Program, Vm};
 
-/// Each figure is the best of this many runs, which leaves out what the system took from one.
+/// A lone figure is the best of this many runs, which leaves out what the system took from one.
 const RUNS: usize = 7;
 const CYCLES: u64 = 10;
 /// The script's million nodes, and the array of them.
 const LIVE_BYTES: f64 = 40e6;
 
+type Part = (&'static str, &'static str, fn(&Linked<()>));
+const PARTS: [Part; 4] = [
+    ("calls", "runtime.sy", calls),
+    ("pauses", "runtime.sy", pauses),
+    ("checkpoints", "rollback.sy", checkpoints),
+    ("snapshots", "rollback.sy", snapshots),
+];
+
 fn main() {
+    let chosen = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
     for native in [true, false] {
-        let linked = link(native);
         println!("{}", if native { "native" } else { "interpreter" });
-        calls(&linked);
-        pauses(&linked);
+        for (name, script, run) in PARTS {
+            if chosen.as_ref().is_none_or(|chosen| chosen == name) {
+                run(&link(script, native));
+            }
+        }
     }
 }
 
-fn link(native: bool) -> Linked<()> {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/runtime.sy");
-    let module = Loader::<()>::new().bytecode(path).unwrap_or_else(|error| panic!("{error}"));
+fn link(script: &str, native: bool) -> Linked<()> {
+    let path = format!("{}/benches/{script}", env!("CARGO_MANIFEST_DIR"));
+    let module = Loader::<()>::new().bytecode(&path).unwrap_or_else(|error| panic!("{error}"));
     let options = Options { policy: Policy::Eager, perf_map: false };
     let engine = native.then(|| Box::new(Jit::new(options).unwrap()) as _);
     let add = HostFn::new(|_, slots| {
@@ -70,26 +82,88 @@ fn calls(linked: &Linked<()>) {
     });
 }
 
-/// The collector does the same work in the same frame of every run.
 fn pauses(linked: &Linked<()>) {
-    let (step, mut frames, mut peak) = (export(linked, "step"), Vec::new(), 0);
-    for _ in 0..RUNS {
-        let mut vm = started(linked);
+    let (step, mut peak) = (export(linked, "step"), 0);
+    let runs = (0..RUNS).map(|_| {
+        let (mut vm, mut frames) = (started(linked), Vec::new());
         vm.call(&mut (), export(linked, "populate"), &mut []).unwrap();
-        let (end, mut frame) = (vm.collections() + CYCLES, 0);
+        let end = vm.collections() + CYCLES;
         while vm.collections() < end {
-            let time = seconds(|| vm.call(&mut (), step, &mut []).unwrap());
-            frames.resize(frames.len().max(frame + 1), f64::MAX);
-            frames[frame] = time.min(frames[frame]);
-            (frame, peak) = (frame + 1, vm.memory_used().max(peak));
+            frames.push(seconds(|| vm.call(&mut (), step, &mut []).unwrap()));
+            peak = vm.memory_used().max(peak);
+        }
+        frames
+    });
+    let runs: Vec<Vec<f64>> = runs.collect();
+    // The collector does the same work in the same frame of every run.
+    let best = |frame: usize| runs.iter().map(|run| run[frame]).fold(f64::MAX, f64::min);
+    println!(
+        "  ms in {} frames{:18}{:>10}{:>10}{:>10}",
+        runs[0].len(),
+        "",
+        "median",
+        "99.9%",
+        "slowest"
+    );
+    for (number, run) in (1..).zip(&runs) {
+        report_frames(&format!("run {number}"), run.clone());
+    }
+    report_frames("each frame at its best", (0..runs[0].len()).map(best).collect());
+    println!("  {:34}{:10.2} x", "peak memory, of the live size", peak as f64 / LIVE_BYTES);
+}
+
+fn report_frames(name: &str, mut frames: Vec<f64>) {
+    frames.sort_by(f64::total_cmp);
+    let at = |share: f64| frames[(frames.len() as f64 * share).ceil() as usize - 1] * 1e3;
+    println!("    {name:32}{:10.3}{:10.3}{:10.3}", at(0.5), at(0.999), at(1.0));
+}
+
+/// Keeps the last eight ticks, and goes back seven in each, as rollback networking may.
+fn checkpoints(linked: &Linked<()>) {
+    let (mut vm, tick) = (started(linked), export(linked, entry::TICK));
+    vm.call(&mut (), export(linked, "start_match"), &mut []).unwrap();
+    let mut ring: [Checkpoint; 8] = Default::default();
+    let [mut fresh, mut reused, mut rollbacks] = [(); 3].map(|()| Vec::new());
+    for frame in 0..2000 {
+        vm.call(&mut (), tick, &mut [(1.0f64 / 60.0).to_bits()]).unwrap();
+        fresh.push(seconds(|| vm.checkpoint_into(&mut Checkpoint::default())));
+        reused.push(seconds(|| vm.checkpoint_into(&mut ring[frame % 8])));
+        if frame >= 7 {
+            rollbacks.push(seconds(|| vm.rollback(&ring[(frame + 1) % 8]).unwrap()));
+            vm.rollback(&ring[frame % 8]).unwrap();
         }
     }
-    frames.sort_by(f64::total_cmp);
-    for (name, share) in
-        [("fastest", 0.0), ("median", 0.5), ("99.9th-percentile", 0.999), ("slowest", 1.0)]
-    {
-        let time = frames[((frames.len() - 1) as f64 * share).ceil() as usize];
-        println!("  {:34}{:10.3} ms", format!("{name} frame of {}", frames.len()), time * 1e3);
+    println!("  {:34}{:>10}{:>10}{:>10}", "ms in 2000 ticks", "median", "99.9%", "slowest");
+    report_frames("checkpoint into a new buffer", fresh);
+    report_frames("checkpoint into a used one", reused);
+    report_frames("rollback", rollbacks);
+    report_size("a checkpoint", ring[0].size());
+}
+
+fn report_size(name: &str, bytes: usize) {
+    println!("  {name:34}{:10.2} MB", bytes as f64 / 1e6);
+}
+
+fn snapshots(linked: &Linked<()>) {
+    let (mut vm, play) = (started(linked), export(linked, "play"));
+    vm.call(&mut (), export(linked, "build_world"), &mut []).unwrap();
+    for (name, turns) in [("the world", 0), ("with 1 snapshot", 1), ("with 100 snapshots", 100)] {
+        let (state, slots) = (&mut (), &mut [turns]);
+        let mut scope = vm.scope(state);
+        scope.call(play, slots).unwrap();
+        let _levels = scope.root(slots[0]).unwrap();
+        drop(scope);
+        vm.collect();
+        report_size(name, vm.memory_used());
     }
-    println!("  {:34}{:10.2} x", "peak memory, of the live size", peak as f64 / LIVE_BYTES);
+    report("a turn with its snapshot", 100, |turns| vm.call(&mut (), play, &mut [turns]).unwrap());
+    vm.collect();
+    let first = seconds(|| vm.call(&mut (), play, &mut [1]).unwrap());
+    println!("  {:34}{:10.1} ns", "the same, with none to share with", first * 1e9);
+    let (state, slots) = (&mut (), &mut [100]);
+    let mut scope = vm.scope(state);
+    scope.call(play, slots).unwrap();
+    report("a restore", 100, |count| {
+        scope.call(export(linked, "undo"), &mut [slots[0], count]).unwrap()
+    });
 }

@@ -136,7 +136,8 @@ pub extern "C" fn refill_fuel(context: &mut Context) -> Status {
     context.refill().into()
 }
 
-/// Counts `bytes` more of an engine's stack towards the memory cap, or fails.
+/// Counts `bytes` more of an engine's stack towards the memory cap, or fails. Like [`barrier`], it
+/// needs no roots and may end marking.
 pub extern "C" fn reserve_stack(context: &mut Context, bytes: usize) -> Status {
     context.reserve_without_collecting(bytes).into()
 }

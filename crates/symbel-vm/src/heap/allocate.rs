@@ -11,6 +11,9 @@ use crate::object::pointer;
 /// The size of the largest object. It is the same on every platform.
 pub const MAX_OBJECT_BYTES: usize = (1 << 31) - (1 << 16);
 
+/// The most room that is kept for what cannot collect.
+const MOST_SET_ASIDE: usize = 256 << 10;
+
 impl Context {
     /// Allocates an object of `bytes` and writes its header. May collect.
     ///
@@ -30,6 +33,7 @@ impl Context {
 
     #[inline(never)]
     fn refill_run(&mut self, class: usize) -> Outcome {
+        self.count_request()?;
         self.keep_pace();
         let run = loop {
             let most = if self.heap.pace.stress == Stress::Off { usize::MAX } else { 1 };
@@ -88,24 +92,54 @@ impl Context {
         Ok(())
     }
 
-    /// As [`reserve`](Self::reserve), for where nothing may collect. It cannot tell how much of the heap
-    /// is garbage, so it fails only if the reserved bytes alone pass the cap.
+    /// As [`reserve`](Self::reserve), for where the roots are unknown. It may finish a collection, as a
+    /// barrier may, but begins none. So garbage that is younger than the last one counts against it.
     pub(crate) fn reserve_without_collecting(&mut self, bytes: usize) -> Outcome {
-        if self.heap.reserved.saturating_add(bytes) > self.memory_cap() {
-            return Err(self.over_cap());
+        self.count_request()?;
+        if !self.fits(bytes) {
+            self.finish();
+            while self.heap.pages.release_one(0) {}
+            if !self.fits(bytes) {
+                return Err(self.over_cap());
+            }
         }
         self.heap.reserved += bytes;
         Ok(())
     }
 
+    /// Frees what a script that the cap stopped has left, so that the next call's stack finds room.
+    /// Needs all roots.
+    pub(crate) fn collect_if_starved(&mut self) {
+        if std::mem::take(&mut self.heap.pace.starved) {
+            self.collect_for_room();
+        }
+    }
+
+    /// Frees what it can if the cap has come down to the heap. Needs all roots.
+    pub(crate) fn collect_if_over_cap(&mut self) {
+        if !self.has_room(0) {
+            self.collect_for_room();
+        }
+    }
+
     /// Fails unless `bytes` more fit under the cap. May collect.
     #[inline]
     pub(crate) fn make_room(&mut self, bytes: usize) -> Outcome {
+        self.count_request()?;
         if self.has_room(bytes) {
             return Ok(());
         }
         self.collect_for_room();
         self.expect_room(bytes)
+    }
+
+    /// Does what [`Stress::RefuseAfter`] asks for.
+    #[inline]
+    fn count_request(&mut self) -> Outcome {
+        let stress = &mut self.heap.pace.stress;
+        let Stress::RefuseAfter(left) = *stress else { return Ok(()) };
+        *stress = left.checked_sub(1).map_or(Stress::Full, Stress::RefuseAfter);
+        if left == 0 { Err(self.over_cap()) } else { Ok(()) }
     }
 
     pub(super) fn memory_cap(&self) -> usize {
@@ -117,8 +151,13 @@ impl Context {
         self.memory_cap().min(MAX_OBJECT_BYTES)
     }
 
-    fn has_room(&self, bytes: usize) -> bool {
+    fn fits(&self, bytes: usize) -> bool {
         self.heap.footprint().saturating_add(bytes) <= self.memory_cap()
+    }
+
+    /// Whether `bytes` fit, and still leave a little for the stacks and for the report of a failure.
+    fn has_room(&self, bytes: usize) -> bool {
+        self.fits(bytes.saturating_add((self.memory_cap() / 64).min(MOST_SET_ASIDE)))
     }
 
     /// What a full collection must leave free. With less, a script at the cap would make the VM
@@ -129,6 +168,9 @@ impl Context {
 
     #[cold]
     fn collect_for_room(&mut self) {
+        if self.heap.is_paused {
+            return;
+        }
         self.collect();
         while self.heap.pages.release_one(0) {}
     }
@@ -140,6 +182,7 @@ impl Context {
     #[cold]
     fn over_cap(&mut self) -> Failed {
         let cap = self.memory_cap();
+        self.heap.pace.starved = true;
         self.stop(ErrorKind::Memory, format_args!("out of memory: the limit is {cap} bytes"))
     }
 

@@ -26,7 +26,7 @@ const BARRIERS_PER_SLICE: u32 = 1024;
 
 /// A way of collecting far too often, so that tests find missing roots and barriers.
 ///
-/// Both overwrite what they free.
+/// All overwrite what they free.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Stress {
     /// Collects at the normal pace.
@@ -37,6 +37,9 @@ pub enum Stress {
     Full,
     /// Is always marking, and marks a few objects at each allocation.
     Incremental,
+    /// Grants this many requests for memory, refuses the next as the cap would, and then turns into
+    /// [`Full`](Self::Full).
+    RefuseAfter(u32),
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -47,6 +50,7 @@ enum Phase {
     Sweeping,
 }
 
+#[derive(Clone)]
 pub(super) struct Pace {
     phase: Phase,
     pub stress: Stress,
@@ -61,6 +65,8 @@ pub(super) struct Pace {
     rate: usize,
     headroom: usize,
     barriers: u32,
+    /// Whether the cap has stopped a script since the last full collection.
+    pub starved: bool,
     /// How many roots the last collection had.
     roots: usize,
     /// How many allocations stress lets pass before it collects again.
@@ -79,6 +85,7 @@ impl Default for Pace {
             rate: 0,
             headroom: 0,
             barriers: 0,
+            starved: false,
             roots: 0,
             respite: 0,
         };
@@ -107,6 +114,10 @@ impl Pace {
 }
 
 impl Context {
+    pub(crate) fn stress(&self) -> Stress {
+        self.heap.pace.stress
+    }
+
     pub(crate) fn set_stress(&mut self, stress: Stress) {
         self.heap.pages.return_runs(&mut self.runs, self.marking != 0);
         self.heap.pages.poisons = stress != Stress::Off;
@@ -117,7 +128,9 @@ impl Context {
     #[inline]
     pub(super) fn keep_pace(&mut self) {
         let pace = &mut self.heap.pace;
-        if pace.stress != Stress::Off {
+        if self.heap.is_paused {
+            pace.debt = 0;
+        } else if pace.stress != Stress::Off {
             self.apply_stress();
         } else if pace.debt >= SLICE {
             let debt = std::mem::take(&mut pace.debt);
@@ -146,7 +159,9 @@ impl Context {
                 self.finish();
                 self.begin();
             }
-        } else if self.stress_is_due(self.heap.marker.live + 8 * self.heap.pace.roots) {
+        } else if self.heap.pace.stress == Stress::Full
+            && self.stress_is_due(self.heap.marker.live + 8 * self.heap.pace.roots)
+        {
             self.collect();
         }
     }
@@ -213,7 +228,8 @@ impl Context {
         }
     }
 
-    fn finish(&mut self) {
+    /// Completes the cycle that is under way, which needs no roots.
+    pub(super) fn finish(&mut self) {
         if self.heap.pace.phase == Phase::Marking {
             self.mark(usize::MAX);
         }

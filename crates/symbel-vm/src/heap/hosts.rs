@@ -2,7 +2,7 @@
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 /// A value of the host that scripts hold through an object of a host type.
 pub type HostValue = Box<dyn Any + Send>;
@@ -29,6 +29,15 @@ impl<T> Slab<T> {
         index
     }
 
+    fn get(&mut self, index: usize) -> Option<&mut T> {
+        self.entries.get_mut(index)?.as_mut()
+    }
+
+    fn iter(&mut self) -> impl Iterator<Item = (usize, &mut T)> {
+        let entries = self.entries.iter_mut().enumerate();
+        entries.filter_map(|(index, entry)| Some((index, entry.as_mut()?)))
+    }
+
     fn remove_if(&mut self, index: usize, test: impl FnOnce(&mut T) -> bool) -> Option<T> {
         self.entries[index].take_if(test).inspect(|_| self.vacant.push(index))
     }
@@ -37,30 +46,60 @@ impl<T> Slab<T> {
 /// The values of host objects. The heap holds only their indices.
 #[derive(Default)]
 pub struct HostObjects {
-    /// Each with its mark.
-    values: Slab<(HostValue, bool)>,
+    values: Slab<Held>,
     /// The mark of a marked value. Turning it over unmarks them all.
     marked: bool,
     unswept: usize,
-    /// Their total [`size`](Self::size).
+    /// The total [`size`](Self::size) of those that are not retired.
     pub bytes: usize,
+}
+
+struct Held {
+    value: HostValue,
+    /// `None` once it is *retired*: no object refers to it, but one in a checkpoint may.
+    mark: Option<bool>,
+    /// Each checkpoint with an object that refers to it has a clone.
+    lease: Option<Arc<()>>,
+}
+
+/// The table of [`HostObjects`] at a checkpoint. The values stay in the VM, and are not rolled back.
+#[derive(Default)]
+pub(super) struct HostsImage {
+    /// The index, the mark and the lease of each.
+    values: Vec<(usize, bool, Arc<()>)>,
+    marked: bool,
+    unswept: usize,
+}
+
+impl HostsImage {
+    pub fn size(&self) -> usize {
+        size_of_val(&self.values[..])
+    }
 }
 
 impl HostObjects {
     /// What a value counts for. Whatever it owns is unknown.
     pub fn size(value: &HostValue) -> usize {
-        size_of_val(&**value) + size_of::<(HostValue, bool)>()
+        size_of_val(&**value) + size_of::<Held>()
     }
 
     /// Adds a value that counts as marked, and gives its index.
     pub fn insert(&mut self, value: HostValue) -> u64 {
         self.bytes += Self::size(&value);
-        self.values.insert((value, self.marked)) as u64
+        self.values.insert(Held { value, mark: Some(self.marked), lease: None }) as u64
     }
 
     /// The value at `index`.
     pub fn get(&mut self, index: u64) -> Option<&mut HostValue> {
-        Some(&mut self.values.entries[index as usize].as_mut()?.0)
+        Some(&mut self.values.get(index as usize)?.value)
+    }
+
+    /// Exchanges the value of a live object.
+    pub fn replace(&mut self, index: u64, value: HostValue) -> HostValue {
+        self.bytes += Self::size(&value);
+        let old = std::mem::replace(self.get(index).expect("a live object keeps its value"), value);
+        self.bytes -= Self::size(&old);
+        old
     }
 
     pub(super) fn begin_marking(&mut self) {
@@ -68,7 +107,7 @@ impl HostObjects {
     }
 
     pub(super) fn mark(&mut self, index: u64) {
-        if let Some((_, mark)) = &mut self.values.entries[index as usize] {
+        if let Some(Held { mark: Some(mark), .. }) = self.values.get(index as usize) {
             *mark = self.marked;
         }
     }
@@ -81,12 +120,36 @@ impl HostObjects {
     pub(super) fn sweep_one(&mut self) -> bool {
         let Some(index) = self.unswept.checked_sub(1) else { return false };
         self.unswept = index;
-        if let Some((value, _)) = self.values.remove_if(index, |(_, mark)| *mark != self.marked) {
-            self.bytes -= Self::size(&value);
-            // A script must not see a collection, so the panic hook's report is all that follows.
-            let _ = catch_unwind(AssertUnwindSafe(|| drop(value)));
-        }
+        let dead = self.values.remove_if(index, |held| {
+            if held.mark.take_if(|mark| *mark != self.marked).is_some() {
+                self.bytes -= Self::size(&held.value);
+            }
+            held.mark.is_none() && held.lease.as_ref().is_none_or(|it| Arc::strong_count(it) == 1)
+        });
+        // A script must not see a collection, so the panic hook's report is all that follows.
+        let _ = catch_unwind(AssertUnwindSafe(|| drop(dead)));
         true
+    }
+
+    pub(super) fn copy_to(&mut self, image: &mut HostsImage) {
+        (image.marked, image.unswept) = (self.marked, self.unswept);
+        image.values.clear();
+        image.values.extend(self.values.iter().filter_map(|(index, held)| {
+            Some((index, held.mark?, Arc::clone(held.lease.get_or_insert_default())))
+        }));
+    }
+
+    /// Retires the values that `image` lacks, and brings back those that it has.
+    pub(super) fn return_to(&mut self, image: &HostsImage) {
+        (self.marked, self.bytes) = (image.marked, 0);
+        self.unswept = image.unswept.min(self.values.entries.len());
+        self.values.iter().for_each(|(_, held)| held.mark = None);
+        for &(index, mark, _) in &image.values {
+            if let Some(held) = self.values.get(index) {
+                held.mark = Some(mark);
+                self.bytes += Self::size(&held.value);
+            }
+        }
     }
 }
 
@@ -94,13 +157,32 @@ impl HostObjects {
 #[derive(Clone, Debug)]
 pub struct Root(Arc<usize>);
 
+#[cfg(feature = "debugger")]
+impl Root {
+    /// Its place in the table of its VM.
+    pub(crate) fn index(&self) -> usize {
+        *self.0
+    }
+}
+
 /// The objects that [`Root`]s keep alive.
 #[derive(Default)]
 pub struct Roots {
-    /// An entry is dead once it holds the only clone.
+    /// An entry is dead once it holds the only clone. Its object is null while the VM is rolled back to
+    /// before it was made.
     objects: Slab<(Root, u64)>,
     /// How long the table may grow before it is searched for dead entries.
     prune_at: usize,
+}
+
+/// The [`Roots`] at a checkpoint, each with its index and its object.
+#[derive(Default)]
+pub(super) struct RootsImage(Vec<(usize, Weak<usize>, u64)>);
+
+impl RootsImage {
+    pub fn size(&self) -> usize {
+        size_of_val(&self.0[..])
+    }
 }
 
 impl Roots {
@@ -119,6 +201,49 @@ impl Roots {
     pub fn get(&self, root: &Root) -> Option<u64> {
         let (own, object) = self.objects.entries.get(*root.0)?.as_ref()?;
         Arc::ptr_eq(&own.0, &root.0).then_some(*object)
+    }
+
+    pub(super) fn copy_to(&mut self, image: &mut RootsImage) {
+        let roots = self.objects.iter();
+        image.0.clear();
+        image
+            .0
+            .extend(roots.map(|(index, (root, object))| (index, Arc::downgrade(&root.0), *object)));
+    }
+
+    /// Gives each root the object that it had in `image`, or else null.
+    pub(super) fn return_to(&mut self, image: &RootsImage) {
+        self.objects.iter().for_each(|(_, (_, object))| *object = 0);
+        for (index, old, old_object) in &image.0 {
+            if let Some((root, object)) = self.objects.get(*index)
+                && Arc::as_ptr(&root.0) == old.as_ptr()
+            {
+                *object = *old_object;
+            }
+        }
+    }
+
+    /// The index and the object of each.
+    #[cfg(feature = "debugger")]
+    pub fn entries(&mut self) -> impl Iterator<Item = (usize, u64)> {
+        self.objects.iter().map(|(index, &mut (_, object))| (index, object))
+    }
+
+    /// The slot and the object of each root that the host still has.
+    pub fn entries(&mut self) -> impl Iterator<Item = (usize, u64)> {
+        _ = self.live();
+        self.objects.iter().map(|(slot, entry)| (slot, entry.1)).filter(|entry| entry.1 != 0)
+    }
+
+    /// A table for another heap, in which the roots in these slots have these objects, unless that is 0.
+    pub fn moved(&self, objects: impl Iterator<Item = (usize, u64)>) -> Roots {
+        let mut entries: Vec<_> = self.objects.entries.iter().map(|_| None).collect();
+        for (slot, object) in objects.filter(|entry| entry.1 != 0) {
+            entries[slot] =
+                self.objects.entries[slot].as_ref().map(|(root, _)| (root.clone(), object));
+        }
+        let vacant = (0..entries.len()).filter(|&slot| entries[slot].is_none()).collect();
+        Roots { objects: Slab { entries, vacant }, ..Roots::default() }
     }
 
     /// Forgets the dead entries, and gives the objects of the rest.

@@ -1,24 +1,26 @@
 //! Objects that are too large for a page. Each is a block from the system, with its mark in its header.
 
-use std::alloc::{self, Layout};
+use std::alloc::Layout;
 
+use super::block::Block;
+use super::image::Span;
 use crate::abi::Header;
-use crate::object::{OVERREAD, address, flag, pointer};
+use crate::object::{OVERREAD, flag, pointer};
 
 /// What stands before the header.
 #[repr(C, align(16))]
 struct Prefix {
     bytes: usize,
-    /// Its place in [`LargeObjects::objects`].
+    /// Its place in [`LargeObjects::blocks`].
     index: usize,
 }
 
 const PREFIX: u64 = size_of::<Prefix>() as u64;
 
 /// Owns every large object of a heap.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct LargeObjects {
-    objects: Vec<u64>,
+    blocks: Vec<Block>,
     /// How many of the first objects the sweep has still to look at.
     unswept: usize,
     /// The [`flag::MARK`] bit of an object that is marked. Turning it over unmarks them all.
@@ -42,17 +44,25 @@ pub unsafe fn size(object: u64) -> usize {
     unsafe { (*pointer::<Prefix>(object - PREFIX)).bytes }
 }
 
+fn object_in(block: &Block) -> u64 {
+    block.start() + PREFIX
+}
+
+fn object_size(block: &Block) -> usize {
+    block.size() - size_of::<Prefix>() - OVERREAD
+}
+
 impl LargeObjects {
     /// A new, zeroed object that counts as marked. Its header lacks only the type.
     pub fn allocate(&mut self, bytes: usize) -> Option<u64> {
-        // SAFETY: the layout is not empty, and has room for a prefix and a header.
-        let object = unsafe {
-            let block = alloc::alloc_zeroed(layout(bytes)).cast::<Prefix>();
-            *block.as_mut()? = Prefix { bytes, index: self.objects.len() };
-            (*block.add(1).cast::<Header>()).flags = flag::LARGE | self.marked;
-            address(block) + PREFIX
-        };
-        self.objects.push(object);
+        let block = Block::new(layout(bytes))?;
+        let object = object_in(&block);
+        // SAFETY: the block has room for a prefix and a header.
+        unsafe {
+            *pointer(block.start()) = Prefix { bytes, index: self.blocks.len() };
+            (*pointer::<Header>(object)).flags = flag::LARGE | self.marked;
+        }
+        self.blocks.push(block);
         self.bytes += bytes;
         Some(object)
     }
@@ -63,50 +73,42 @@ impl LargeObjects {
     ///
     /// `object` is one of these, and the caller replaces every copy of its address.
     pub unsafe fn grow(&mut self, object: u64, bytes: usize) -> Option<u64> {
-        // SAFETY: the block was allocated with the layout of its recorded size.
+        // SAFETY: it has a prefix, before and after.
         unsafe {
-            let old = size(object);
-            let block = alloc::realloc(pointer(object - PREFIX), layout(old), layout(bytes).size());
-            let prefix = block.cast::<Prefix>().as_mut()?;
-            prefix.bytes = bytes;
+            let Prefix { bytes: old, index } = *pointer(object - PREFIX);
+            let block = &mut self.blocks[index];
+            block.grow(layout(bytes).size())?;
+            *pointer(block.start()) = Prefix { bytes, index };
             self.bytes += bytes - old;
-            self.objects[prefix.index] = address(block) + PREFIX;
-            Some(address(block) + PREFIX)
+            Some(object_in(block))
         }
+    }
+
+    /// What a copy needs of each object.
+    pub fn spans(&self) -> impl Iterator<Item = Span> {
+        self.blocks.iter().map(|block| (block.start(), block.size()))
     }
 
     /// Makes every object wait for [`sweep_one`](Self::sweep_one).
     pub fn begin_sweep(&mut self) {
-        self.unswept = self.objects.len();
+        self.unswept = self.blocks.len();
     }
 
     /// Looks at one more object, if one is left, and gives the bytes that this freed.
     pub fn sweep_one(&mut self) -> Option<usize> {
         self.unswept = self.unswept.checked_sub(1)?;
-        // SAFETY: the list holds only objects that are not yet freed.
-        let flags = unsafe { (*pointer::<Header>(self.objects[self.unswept])).flags };
+        // SAFETY: each block holds an object.
+        let flags = unsafe { (*pointer::<Header>(object_in(&self.blocks[self.unswept]))).flags };
         Some(if flags & flag::MARK == self.marked { 0 } else { self.free(self.unswept) })
     }
 
     fn free(&mut self, index: usize) -> usize {
-        let object = self.objects.swap_remove(index);
-        // SAFETY: both objects come from the list, and the one that left it is freed once.
-        unsafe {
-            if let Some(&moved) = self.objects.get(index) {
-                (*pointer::<Prefix>(moved - PREFIX)).index = index;
-            }
-            let bytes = size(object);
-            alloc::dealloc(pointer(object - PREFIX), layout(bytes));
-            self.bytes -= bytes;
-            bytes
+        let bytes = object_size(&self.blocks.swap_remove(index));
+        if let Some(moved) = self.blocks.get(index) {
+            // SAFETY: each block starts with a prefix.
+            unsafe { (*pointer::<Prefix>(moved.start())).index = index };
         }
-    }
-}
-
-impl Drop for LargeObjects {
-    fn drop(&mut self) {
-        for index in (0..self.objects.len()).rev() {
-            self.free(index);
-        }
+        self.bytes -= bytes;
+        bytes
     }
 }

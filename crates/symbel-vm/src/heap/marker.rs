@@ -25,7 +25,7 @@ const PAGED: u64 = 2;
 const FAR: usize = 16 << 20;
 
 /// The state of marking.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Marker {
     /// References to visit. A buffer is never among them, so its owner may move it.
     pending: Vec<u64>,
@@ -42,6 +42,11 @@ pub struct Marker {
 }
 
 impl Marker {
+    /// The memory that its lists take.
+    pub fn size(&self) -> usize {
+        8 * self.pending.capacity() + size_of::<(u64, usize)>() * self.partial.capacity()
+    }
+
     /// Starts a collection.
     pub fn begin(&mut self, large_marked: u32) {
         self.large_marked = large_marked;

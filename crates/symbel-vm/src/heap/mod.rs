@@ -10,8 +10,10 @@
 #![allow(unsafe_code)]
 
 mod allocate;
+mod block;
 mod collect;
 mod hosts;
+mod image;
 mod large;
 mod marker;
 mod page;
@@ -19,7 +21,10 @@ mod pages;
 
 pub use allocate::MAX_OBJECT_BYTES;
 pub use collect::Stress;
+#[cfg(feature = "debugger")]
+pub use hosts::Roots;
 pub use hosts::{HostObjects, HostValue, Root};
+pub use image::Image;
 pub use marker::prefetch;
 
 use collect::Pace;
@@ -37,8 +42,12 @@ pub struct Heap {
     pub roots: hosts::Roots,
     /// What the running library function has allocated, and what the host holds handles to.
     pub pinned: Vec<u64>,
+    /// Whether nothing is collected, as while a restore builds objects that are not yet whole.
+    pub is_paused: bool,
     /// The snapshot that was last taken or restored, or 0. This does not keep it alive.
     pub latest_snapshot: u64,
+    /// What its [`Image`]s know it by.
+    identity: Option<std::sync::Arc<()>>,
 }
 
 impl Heap {
@@ -50,6 +59,11 @@ impl Heap {
     /// The bytes that count towards the memory cap.
     pub fn footprint(&self) -> usize {
         self.pages.bytes() + self.large.bytes + self.hosts.bytes + self.reserved
+    }
+
+    /// Counts bytes that were under the cap before, without a check.
+    pub fn reserve_again(&mut self, bytes: usize) {
+        self.reserved += bytes;
     }
 
     /// Undoes [`Context::reserve`](crate::abi::Context::reserve).

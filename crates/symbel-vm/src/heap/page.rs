@@ -4,12 +4,13 @@
 //! free cells are those from `next` on that are not live. `marks` is what the running collection has
 //! found. Sweeping turns the one bitmap into the other, and never touches a cell.
 
-use std::alloc::{self, Layout};
+use std::alloc::Layout;
 use std::ops::Range;
-use std::ptr::NonNull;
 
+use super::block::Block;
+use super::image::Span;
 use crate::abi::Run;
-use crate::object::{OVERREAD, address, pointer};
+use crate::object::{OVERREAD, pointer};
 
 /// The size and the alignment of a page.
 pub const PAGE_BYTES: usize = 16 * 1024;
@@ -46,23 +47,23 @@ impl Head {
     }
 }
 
-/// Owns a page. All its bytes are initialised.
-pub struct Page(NonNull<Head>);
+/// A page. All its bytes are initialised. Only an image holds a clone, and calls nothing on it.
+#[derive(Clone)]
+pub struct Page(Block);
 
 impl Page {
     /// Takes a page from the system. It has no cells until it is [divided](Self::divide).
     pub fn new() -> Option<Page> {
-        // SAFETY: the layout is not empty, and all-zero bits are a valid `Head`.
-        NonNull::new(unsafe { alloc::alloc_zeroed(LAYOUT) }.cast()).map(Page)
+        Block::new(LAYOUT).map(Page)
     }
 
     fn head(&mut self) -> &mut Head {
-        // SAFETY: the page is owned, and `mark` keeps no reference to its head.
-        unsafe { self.0.as_mut() }
+        // SAFETY: all-zero bits are a valid head, and `mark` keeps no reference to one.
+        unsafe { &mut *pointer(self.0.start()) }
     }
 
     fn first_cell(&self) -> u64 {
-        address(self.0.as_ptr()) + FIRST_CELL as u64
+        self.0.start() + FIRST_CELL as u64
     }
 
     /// Divides an empty page into cells of `size` bytes.
@@ -105,6 +106,14 @@ impl Page {
         (head.live.iter().map(|bits| bits.count_ones() as usize).sum(), head.cells)
     }
 
+    /// Its head, and its cells up to the last that may hold an object which is still wanted.
+    pub fn span(&mut self, is_swept: bool) -> Span {
+        let head = self.head();
+        let cells = if is_swept { end_of(&head.live).max(head.next) } else { end_of(&head.marks) };
+        let len = FIRST_CELL + cells * head.size as usize;
+        (self.0.start(), len)
+    }
+
     /// Into how many stretches the live cells fall.
     pub fn stretches(&mut self) -> usize {
         self.head().live.iter().map(|bits| (bits & !(bits << 1)).count_ones() as usize).sum()
@@ -126,13 +135,6 @@ impl Page {
                 unsafe { pointer::<u8>(first_cell).add(cell * size).write_bytes(0xdb, size) };
             }
         }
-    }
-}
-
-impl Drop for Page {
-    fn drop(&mut self) {
-        // SAFETY: `new` allocated it with this layout.
-        unsafe { alloc::dealloc(self.0.as_ptr().cast(), LAYOUT) }
     }
 }
 
@@ -181,6 +183,12 @@ fn find(bits: &Bitmap, cells: Range<usize>, wanted: bool) -> usize {
         cell = (cell | 63) + 1;
     }
     cells.end
+}
+
+/// The cell after the last whose bit is set.
+fn end_of(bits: &Bitmap) -> usize {
+    let last = bits.iter().rposition(|&word| word != 0);
+    last.map_or(0, |word| 64 * (word + 1) - bits[word].leading_zeros() as usize)
 }
 
 fn flip(bits: &mut Bitmap, cells: Range<usize>) {

@@ -1,9 +1,10 @@
 //! The pages of a heap, by size class and by how far the sweep has come with them.
 
+use super::image::Span;
 use super::page::{PAGE_BYTES, Page};
 use crate::abi::{CLASS_COUNT, CLASS_SIZES, Run};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Class {
     /// The page that the class's run lies in.
     current: Option<Page>,
@@ -16,7 +17,7 @@ struct Class {
 }
 
 /// Owns every page of a heap.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Pages {
     /// Only as long as the largest class in use needs.
     classes: Vec<Class>,
@@ -40,6 +41,16 @@ impl Pages {
     /// The memory that they take.
     pub fn bytes(&self) -> usize {
         self.count * PAGE_BYTES
+    }
+
+    /// What a copy needs of each page.
+    pub fn spans(&mut self) -> impl Iterator<Item = Span> {
+        let used = self.classes.iter_mut().flat_map(|class| {
+            let swept = class.current.iter_mut().chain(&mut class.open).chain(&mut class.full);
+            let unswept = class.unswept.iter_mut().map(|page| page.span(false));
+            swept.map(|page| page.span(true)).chain(unswept)
+        });
+        used.chain(self.spare.iter_mut().map(|page| page.span(true)))
     }
 
     /// The next free cells of `class` in the pages at hand: see [`Page::take_run`].

@@ -1,27 +1,39 @@
-//! Words: the program's literals, then those that the VM has made since. None is ever removed.
+//! Words: the program's literals, then those that the VM has made since. Only a rollback removes any.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use foldhash::fast::FixedState;
 use indexmap::IndexSet;
 
 use crate::error::Outcome;
+use crate::heap::Heap;
 use crate::object::{Call, Word};
 use crate::program::Program;
 
 /// What the table holds for a word besides its letters, at worst.
 const OVERHEAD: usize = 96;
 
-/// The words that a VM has made.
-#[derive(Default)]
-pub struct Words(IndexSet<Box<str>, FixedState>);
+/// The words that a VM has made. Checkpoints share them until the next is added.
+#[derive(Clone, Default)]
+pub struct Words(Arc<IndexSet<Arc<str>, FixedState>>);
 
 impl Words {
+    /// Becomes what it was at a checkpoint.
+    pub fn return_to(&mut self, earlier: &Words, heap: &mut Heap) {
+        if !Arc::ptr_eq(&self.0, &earlier.0) {
+            let size = |words: &Words| words.0.iter().map(|word| word.len() + OVERHEAD).sum();
+            heap.release(size(self));
+            heap.reserve_again(size(earlier));
+            *self = earlier.clone();
+        }
+    }
+
     /// The letters of a word, if it is in range.
     pub fn letters<'s>(&'s self, program: &'s Program, word: u64) -> Option<&'s str> {
         let index = usize::try_from(word).ok()?;
-        let letters = program.words.get_index(index);
-        Some(letters.or_else(|| self.0.get_index(index - program.words.len()))?)
+        let letters = program.words.get_index(index).map(|letters| &**letters);
+        letters.or_else(|| Some(self.0.get_index(index - program.words.len())?))
     }
 }
 
@@ -40,7 +52,7 @@ impl Call<'_> {
             Some(index) => index,
             None => {
                 self.reserve(letters.len() + OVERHEAD)?;
-                literals.len() + self.words.0.insert_full(letters.into()).0
+                literals.len() + Arc::make_mut(&mut self.words.0).insert_full(letters.into()).0
             }
         };
         Ok(Word(index as u64))
