@@ -131,13 +131,11 @@ pub fn read_text(path: &str, most: usize) -> Result<Option<String>, RuntimeError
 
 impl Environment for Console {
     fn write(&mut self, text: &str) -> Result<(), RuntimeError> {
-        self.print(text).map_err(|error| {
-            match error.kind() {
-                io::ErrorKind::BrokenPipe => {
-                    RuntimeError::of_kind(ErrorKind::Exit(0), "no one reads the output")
-                }
-                _ => RuntimeError::new(format!("cannot write the output: {error}")),
+        self.print(text).map_err(|error| match error.kind() {
+            io::ErrorKind::BrokenPipe => {
+                RuntimeError::of_kind(ErrorKind::Exit(0), "no one reads the output")
             }
+            _ => RuntimeError::new(format!("cannot write the output: {error}")),
         })
     }
 

@@ -34,13 +34,17 @@ impl Transcript {
     /// The program that it plays: the `.sy` file of its name, or `main.sy` beside or above it.
     pub fn program(&self) -> Outcome<PathBuf> {
         let path = &self.path;
-        [path.with_extension("sy"), path.with_file_name("main.sy"), path.with_file_name("../main.sy")]
-            .into_iter()
-            .find(|candidate| candidate.is_file())
-            .ok_or_else(|| {
-                let problem = "there is no .sy file of this name, and no main.sy beside or above it";
-                Failure::file(path.display(), problem)
-            })
+        [
+            path.with_extension("sy"),
+            path.with_file_name("main.sy"),
+            path.with_file_name("../main.sy"),
+        ]
+        .into_iter()
+        .find(|candidate| candidate.is_file())
+        .ok_or_else(|| {
+            let problem = "there is no .sy file of this name, and no main.sy beside or above it";
+            Failure::file(path.display(), problem)
+        })
     }
 
     /// Types its commands into `vm`, and gives the transcript that results.

@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use crate::failure::{Failure, Outcome, complain};
 use crate::map::{World, svg};
 use crate::options::RunOptions;
-use crate::transcript::play;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,21 +19,16 @@ pub struct Args {
 }
 
 pub fn execute(args: Args) -> Outcome {
-    if let Some(path) = args.output.as_ref().filter(|it| it.extension().is_some_and(|e| e == "sy")) {
+    if let Some(path) = args.output.as_ref().filter(|it| it.extension().is_some_and(|e| e == "sy"))
+    {
         return Err(Failure::file(
             path.display(),
             "this would overwrite source; name the output NAME.svg",
         ));
     }
     let program = args.options.loader().require_main(true).load(&args.file)?;
-    let not_a_story = || Failure::file(&args.file, "this is not a story: it does not call `play`");
-    // Any other program would be run to its end, which it may not have.
-    if !program.bytecode().files.iter().any(|file| file.path.ends_with("story.sy")) {
-        return Err(not_a_story());
-    }
-    // `main` runs as far as `play`, so the map has the exits that it makes.
-    let printed = play(&mut args.options.vm(&program), [].into(), vec!["--print-map".into()])?;
-    let world = World::parse(&printed.screen).ok_or_else(not_a_story)?;
+    let world = World::of(&mut args.options.vm(&program))?
+        .ok_or_else(|| Failure::file(&args.file, "this is not a story: it does not call `play`"))?;
     let (picture, report) = (svg::draw(&world), world.report().join("\n"));
     match &args.output {
         Some(path) => {

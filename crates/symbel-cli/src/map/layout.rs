@@ -1,7 +1,7 @@
 //! Gives each room a cell of a grid.
 //!
-//! Rooms that compass exits join form a level, which is laid out by those directions. Each level
-//! then goes, as one piece, to the nearest free place beside the stairs that lead to it.
+//! Rooms that two-way compass exits join form a level, which is laid out by those directions. Each level
+//! then goes, as one piece, to the nearest free place beside the exit that leads to it.
 
 use std::collections::{HashSet, VecDeque};
 
@@ -15,7 +15,9 @@ const MAX_STRETCH: i32 = 3;
 struct Link {
     to: usize,
     step: Cell,
-    is_compass: bool,
+    /// Whether its rooms are on one level.
+    is_level: bool,
+    is_two_way: bool,
 }
 
 /// The cell of each room. The least row and column are 0.
@@ -24,20 +26,28 @@ pub fn arrange(world: &World) -> Vec<Cell> {
     let mut cells: Vec<Option<Cell>> = vec![None; world.rooms.len()];
     let mut taken = HashSet::new();
     let mut stairs = VecDeque::from([(world.start, (0, 0))]);
+    let mut drops = VecDeque::new();
     let mut leftovers = (0..world.rooms.len()).map(|room| (room, (0, 0)));
-    while let Some((first, wanted)) = stairs.pop_front().or_else(|| leftovers.next()) {
+    while let Some((first, wanted)) =
+        stairs.pop_front().or_else(|| drops.pop_front()).or_else(|| leftovers.next())
+    {
         if cells[first].is_some() {
             continue;
         }
         let (level, footprint) = level(first, &links);
-        let fits = |origin: &Cell| footprint.iter().all(|&at| !taken.contains(&add(*origin, at, 1)));
+        let fits =
+            |origin: &Cell| footprint.iter().all(|&at| !taken.contains(&add(*origin, at, 1)));
         let origin = around(wanted).find(fits).expect("the grid has no end");
         taken.extend(footprint.iter().map(|&at| add(origin, at, 1)));
         for (room, at) in level {
             let cell = add(origin, at, 1);
             cells[room] = Some(cell);
-            let others = links[room].iter().filter(|link| !link.is_compass);
-            stairs.extend(others.map(|link| (link.to, add(cell, link.step, 1))));
+            let others = links[room].iter().filter(|link| !link.is_level);
+            // A two-way exit says more of where a level lies than a drop does.
+            for link in others {
+                let next = (link.to, add(cell, link.step, 1));
+                if link.is_two_way { stairs.push_back(next) } else { drops.push_back(next) }
+            }
         }
     }
     let least = cells.iter().flatten().fold((0, 0), |a, b| (b.0.min(a.0), b.1.min(a.1)));
@@ -56,8 +66,10 @@ fn links(world: &World) -> Vec<Vec<Link>> {
                 "out" => (-1, 0),
                 _ => (1, 0),
             };
+            let is_two_way = world.way_back(from, exit).is_some();
+            let is_level = is_compass && is_two_way;
             let (from, to) = if sign > 0 { (from, exit.to) } else { (exit.to, from) };
-            links[from].push(Link { to, step: add((0, 0), step, sign), is_compass });
+            links[from].push(Link { to, step: add((0, 0), step, sign), is_level, is_two_way });
         }
     }
     links
@@ -71,7 +83,7 @@ fn level(first: usize, links: &[Vec<Link>]) -> (Vec<(usize, Cell)>, HashSet<Cell
     let mut next = 0;
     while let Some(&(room, at)) = placed.get(next) {
         next += 1;
-        for link in links[room].iter().filter(|link| link.is_compass && seen.insert(link.to)) {
+        for link in links[room].iter().filter(|link| link.is_level && seen.insert(link.to)) {
             let straight = (1..=MAX_STRETCH).map(|length| add(at, link.step, length));
             let mut choices = straight.chain(around(add(at, link.step, 1)));
             let cell = choices.find(|cell| !covered.contains(cell)).expect("the grid has no end");

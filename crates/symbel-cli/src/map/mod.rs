@@ -3,11 +3,15 @@
 mod layout;
 pub mod svg;
 
+use symbel::{RuntimeError, Vm};
+
+use crate::transcript::play;
+
 /// A cell of the grid, or a step on it: right, then down.
 type Cell = (i32, i32);
 
 pub struct World {
-    title: String,
+    pub title: String,
     start: usize,
     rooms: Vec<Room>,
 }
@@ -29,6 +33,16 @@ struct Exit {
 }
 
 impl World {
+    /// Asks the program of a new VM for its world, if it is a story.
+    pub fn of(vm: &mut Vm) -> Result<Option<World>, RuntimeError> {
+        // Any other program would be run to its end, which it may not have.
+        if !vm.program().bytecode().files.iter().any(|file| file.path.ends_with("story.sy")) {
+            return Ok(None);
+        }
+        // `main` runs as far as `play`, so the map has the exits that it makes.
+        Ok(World::parse(&play(vm, [].into(), vec!["--print-map".into()])?.screen))
+    }
+
     /// Reads what `print_map` of the library prints, after whatever `main` printed before.
     pub fn parse(printed: &str) -> Option<World> {
         let index = |id: &str| id.parse::<usize>().ok()?.checked_sub(1);
@@ -78,7 +92,8 @@ impl World {
     /// The size of the world, its unreachable rooms and its one-way exits, a line for each.
     pub fn report(&self) -> Vec<String> {
         let title = |room: usize| &self.rooms[room].title;
-        let mut lines = vec![format!("rooms: {}, exits: {}", self.rooms.len(), self.exits().count())];
+        let mut lines =
+            vec![format!("rooms: {}, exits: {}", self.rooms.len(), self.exits().count())];
         let unreachable = self.rooms.iter().filter(|room| !room.is_reachable);
         lines.extend(unreachable.map(|room| format!("unreachable: {}", room.title)));
         let one_way = self.exits().filter(|(from, exit)| self.way_back(*from, exit).is_none());

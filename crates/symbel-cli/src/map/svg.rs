@@ -1,5 +1,7 @@
 //! The picture of a map.
 
+use std::collections::HashSet;
+
 use html_escape::encode_safe;
 
 use super::{Cell, Exit, World, layout};
@@ -24,7 +26,9 @@ const WARNING: &str = "#c0392b";
 
 /// The world as an SVG document.
 pub fn draw(world: &World) -> String {
-    let centres: Vec<Point> = layout::arrange(world).into_iter().map(centre).collect();
+    let cells = layout::arrange(world);
+    let centres: Vec<Point> = cells.iter().copied().map(centre).collect();
+    let taken = cells.into_iter().collect();
     let far = centres.iter().fold((0, 0), |a, b| (b.0.max(a.0), b.1.max(a.1)));
     let width = (far.0 + BOX.0 / 2 + MARGIN).max(MIN_WIDTH);
     let mut y = far.1 + BOX.1 / 2 + MARGIN;
@@ -35,7 +39,7 @@ pub fn draw(world: &World) -> String {
         let is_pair = back.and_then(|back| world.way_back(exit.to, back));
         // A passage is drawn once, from its earlier room.
         if from <= exit.to || !is_pair.is_some_and(|forth| std::ptr::eq(forth, exit)) {
-            body += &passage(centres[from], centres[exit.to], exit, back);
+            body += &passage(centres[from], centres[exit.to], exit, back, &taken);
         }
     }
     for (index, &at) in centres.iter().enumerate() {
@@ -90,10 +94,18 @@ fn room(world: &World, index: usize, at: Point) -> String {
 }
 
 /// A curve that leaves each room on the side that its exit names.
-fn passage(from: Point, to: Point, exit: &Exit, back: Option<&Exit>) -> String {
+fn passage(
+    from: Point,
+    to: Point,
+    exit: &Exit,
+    back: Option<&Exit>,
+    taken: &HashSet<Cell>,
+) -> String {
     let side = |exit: Option<&Exit>, from: Point, to: Point| match exit {
         Some(exit) if exit.step != (0, 0) => exit.step,
         _ if from == to => (1, -1),
+        Some(exit) if exit.way == "up" => ((to.0 - from.0).signum(), -1),
+        Some(exit) if exit.way == "down" => ((to.0 - from.0).signum(), 1),
         _ => ((to.0 - from.0).signum(), (to.1 - from.1).signum()),
     };
     let port = |at: Point, side: Cell| {
@@ -104,14 +116,15 @@ fn passage(from: Point, to: Point, exit: &Exit, back: Option<&Exit>) -> String {
     };
     let (a, b) = port(from, side(Some(exit), from, to));
     let (d, c) = port(to, side(back.filter(|_| from != to), to, from));
-    let middle = ((a.0 + 3 * (b.0 + c.0) + d.0) / 8, (a.1 + 3 * (b.1 + c.1) + d.1) / 8);
+    let curve = detour([a, b, c, d], taken);
+    let middle = along(curve, 0.5);
 
     let dashes = if exit.step == (0, 0) { r#" stroke-dasharray="5 4""# } else { "" };
     let (colour, arrow) = match back {
         Some(_) => (PATH, ""),
         None => (WARNING, r#" marker-end="url(#arrow)""#),
     };
-    let [a_, b_, c_, d_] = [a, b, c, d].map(|(x, y)| format!("{x} {y}"));
+    let [a_, b_, c_, d_] = curve.map(|(x, y)| format!("{x} {y}"));
     let mut drawn = format!(
         r#"<path d="M{a_}C{b_} {c_} {d_}" fill="none" stroke="{colour}" stroke-width="2"{dashes}{arrow}/>"#
     );
@@ -123,12 +136,50 @@ fn passage(from: Point, to: Point, exit: &Exit, back: Option<&Exit>) -> String {
     }
     for (exit, edge, outward) in [(Some(exit), a, b), (back, d, c)] {
         let Some(exit) = exit.filter(|exit| exit.step == (0, 0)) else { continue };
-        let (anchor, x) = if outward.0 < edge.0 { ("end", -6) } else { ("start", 6) };
-        let is_diagonal = outward.0 != edge.0 && outward.1 != edge.1;
-        let y = if outward.1 > edge.1 && !is_diagonal { 14 } else if is_diagonal { 4 } else { -6 };
-        drawn += &text((edge.0 + x * if is_diagonal { 2 } else { 1 }, edge.1 + y), 11, ACCENT, anchor, &exit.way);
+        let (x, y, anchor) = match ((outward.0 - edge.0).signum(), (outward.1 - edge.1).signum()) {
+            (0, 1) => (6, 14, "start"),
+            (-1, 0) => (-6, -6, "end"),
+            (0, _) | (_, 0) => (6, -6, "start"),
+            (-1, _) => (-14, 4, "end"),
+            _ => (14, 4, "start"),
+        };
+        drawn += &text((edge.0 + x, edge.1 + y), 11, ACCENT, anchor, &exit.way);
     }
     drawn + "\n"
+}
+
+/// The curve, bent as little as will keep it clear of the rooms, or of most of them.
+fn detour([a, b, c, d]: [Point; 4], taken: &HashSet<Cell>) -> [Point; 4] {
+    const SAMPLES: u8 = 32;
+    let origin = centre((0, 0));
+    let is_covered = |&(x, y): &Point| {
+        let (x, y) = (x - origin.0 + PITCH.0 / 2, y - origin.1 + PITCH.1 / 2);
+        let cell = (x.div_euclid(PITCH.0), y.div_euclid(PITCH.1));
+        let off = (x.rem_euclid(PITCH.0) - PITCH.0 / 2, y.rem_euclid(PITCH.1) - PITCH.1 / 2);
+        taken.contains(&cell) && off.0.abs() < BOX.0 / 2 + 8 && off.1.abs() < BOX.1 / 2 + 8
+    };
+    let hidden = |curve: &[Point; 4]| {
+        let points = (3..SAMPLES - 2).map(|i| along(*curve, f32::from(i) / f32::from(SAMPLES)));
+        points.filter(is_covered).count()
+    };
+    let shifts =
+        [0, 40, -40, 80, -80, 130, -130, 200, -200].into_iter().flat_map(|n| [(0, n), (n, 0)]);
+    let curves = shifts.map(|(x, y)| [a, (b.0 + x, b.1 + y), (c.0 + x, c.1 + y), d]);
+    curves.min_by_key(hidden).expect("there are shifts")
+}
+
+/// A point of a cubic Bézier curve.
+fn along(curve: [Point; 4], t: f32) -> Point {
+    let u = 1.0 - t;
+    let weights = [u * u * u, 3.0 * u * u * t, 3.0 * u * t * t, t * t * t];
+    let mix = |axis: fn(Point) -> i32| {
+        curve
+            .into_iter()
+            .zip(weights)
+            .map(|(point, weight)| axis(point) as f32 * weight)
+            .sum::<f32>()
+    };
+    (mix(|point| point.0).round() as i32, mix(|point| point.1).round() as i32)
 }
 
 fn text((x, y): Point, size: i32, colour: &str, anchor: &str, content: &str) -> String {
