@@ -71,6 +71,16 @@ fn mark(body: &Body, flow: &Flow) -> Vec<bool> {
         }
         marks.need(block.exit.args());
     }
+    // A list that grows for ever must meet the memory cap, and not become an empty, endless loop.
+    let is_carried = |reg: Reg| {
+        matches!(origins[reg.index()], Origin::Param(BlockId(1..), _))
+            && body.kinds[reg.index()].referent().is_some()
+    };
+    for inst in body.insts().filter(|inst| matches!(inst.op, Op::New { .. })) {
+        if registers(&inst.args).any(is_carried) {
+            marks.need(&[inst.results[0].into()]);
+        }
+    }
     while let Some(reg) = marks.pending.pop() {
         match origins[reg.index()] {
             Origin::Fixed => {}
