@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 use symbel_bytecode::analysis::Cfg;
-use symbel_bytecode::{FuncId, Function, InitialValue, Module, Op, Type, TypeId, entry};
+use symbel_bytecode::{FuncId, Function, InitialValue, Module, Op, Type, TypeId};
 
 /// The most instructions that a program waits for before it starts.
 const UP_FRONT: usize = 2_000;
@@ -102,11 +102,19 @@ pub fn up_front(module: &Module) -> Vec<FuncId> {
     let tests = module.tests.iter().map(|test| test.function);
     let reachable = graph.reach(module, exports.chain(tests).chain(initialisers), |_| true);
 
-    let each_frame = module.export(entry::TICK).map(|export| export.function);
-    let repeating = reachable.into_iter().filter(|&id| repeats(id, &module.functions[id.index()]));
-    let chosen = graph.reach(module, repeating.chain(each_frame), |_| true);
+    // Most of the scheduler's loops seldom run, so the built-in library waits until it is hot.
+    let is_own = |id: FuncId| !is_built_in(module, &module.functions[id.index()]);
+    let repeating = reachable
+        .into_iter()
+        .filter(|&id| is_own(id) && repeats(id, &module.functions[id.index()]));
+    let chosen = graph.reach(module, repeating, is_own);
     let total: usize = chosen.iter().map(|id| size(&module.functions[id.index()])).sum();
     if total <= UP_FRONT { chosen } else { Vec::new() }
+}
+
+fn is_built_in(module: &Module, function: &Function) -> bool {
+    let own_site = function.sites.iter().find(|site| site.caller.is_none());
+    own_site.is_some_and(|site| module.files[site.file.index()].built_in)
 }
 
 /// How many instructions and exits a function has.
