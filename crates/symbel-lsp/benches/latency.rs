@@ -10,7 +10,7 @@ use std::time::Instant;
 use editor::Editor;
 
 const LINES: usize = 20_000;
-const ROUNDS: usize = 41;
+const ROUNDS: usize = 21;
 
 /// The last function of the project, in which the typing is done.
 const MAIN: &str = "main() {\n    var hero = Monster0{};\n    \n}\n";
@@ -50,14 +50,19 @@ const BASE: &str =
     "interface Actor { void update(float dt); }\nset Skill { int cost; int power(int level); }\n";
 
 fn main() {
-    println!("{:<34} {:>9} {:>9}", "", "median", "worst");
+    println!("{:<34} {:>9} {:>9} {:>10}", "", "median", "worst", "median CPU");
     for files in [100, 1] {
         let mut editor = Editor::start();
         let text = generate(&editor, files);
-        let row = |what: &str, mut times: Vec<f64>| {
-            times.sort_by(f64::total_cmp);
-            let (median, worst) = (times[times.len() / 2], times[times.len() - 1]);
-            println!("{files:>3} files, {what:<23} {median:>6.1} ms {worst:>6.1} ms");
+        let row = |what: &str, times: Vec<[f64; 2]>| {
+            let [wall, cpu] = [0, 1].map(|clock| {
+                let mut times: Vec<_> = times.iter().map(|time| time[clock]).collect();
+                times.sort_by(f64::total_cmp);
+                times
+            });
+            let (median, worst, cpu) =
+                (wall[wall.len() / 2], wall[wall.len() - 1], cpu[cpu.len() / 2]);
+            println!("{files:>3} files, {what:<23} {median:>6.1} ms {worst:>6.1} ms {cpu:>7.1} ms");
         };
         row(
             "first diagnostics",
@@ -95,9 +100,9 @@ fn main() {
                         editor.request(&format!("textDocument/{method}"), at).unwrap().is_object()
                     );
                 });
-                // Diagnostics come before the answer or after it, and must not delay the next round.
-                editor.edit("main.sy", [(line, 4), (line, 99)], "");
-                std::thread::sleep(std::time::Duration::from_millis(100));
+                // The diagnostics of this round must not delay the next.
+                type_line(&mut editor, "oops();");
+                while !editor.await_diagnostics("main.sy").to_string().contains("oops") {}
                 elapsed
             });
             row(what, rounds.collect());
@@ -121,9 +126,9 @@ fn generate(editor: &Editor, files: usize) -> String {
     format!("import base;\nimport monsters.*;\n{MAIN}")
 }
 
-/// In milliseconds.
-fn time(work: impl FnOnce()) -> f64 {
-    let start = Instant::now();
+/// The time that passes, and the processor time of server and client together, in milliseconds.
+fn time(work: impl FnOnce()) -> [f64; 2] {
+    let (wall, cpu) = (Instant::now(), cpu_time::ProcessTime::now());
     work();
-    start.elapsed().as_secs_f64() * 1000.0
+    [wall.elapsed(), cpu.elapsed()].map(|time| time.as_secs_f64() * 1000.0)
 }

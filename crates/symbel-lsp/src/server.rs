@@ -7,6 +7,7 @@ use std::collections::VecDeque;
 use std::io::{self, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::Receiver;
+use std::time::Duration;
 
 use lsp_server::{ErrorCode, Message, Notification, Request};
 use lsp_types::{
@@ -24,6 +25,10 @@ use crate::features::{
 };
 use crate::protocol::{self, Incoming, Malformed, Refusal, uri};
 use crate::workspace::{Document, Workspace, is_library};
+
+/// How long the client must be silent before files are checked. An editor sends a keystroke's edit and
+/// its request for completions a moment apart.
+const QUIET: Duration = Duration::from_millis(3);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Phase {
@@ -60,7 +65,10 @@ impl<W: Write> Server<W> {
         loop {
             self.queue.extend(input.try_iter());
             if self.queue.is_empty() && self.is_stale {
-                self.publish()?;
+                match input.recv_timeout(QUIET) {
+                    Ok(message) => self.queue.push_back(message),
+                    Err(_) => self.publish()?,
+                }
             }
             match self.queue.pop_front().or_else(|| input.recv().ok()) {
                 None => break,

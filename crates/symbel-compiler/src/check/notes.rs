@@ -34,6 +34,7 @@ impl<'a> Checker<'a> {
     #[inline]
     pub fn note_referent(&mut self, span: Span, referent: Referent, ty: Ty) {
         if let Some(notes) = &mut self.notes
+            && notes.cursor.is_none()
             && !self.body.is_probing()
         {
             let file = self.envs[self.body.env.0 as usize].file;

@@ -53,6 +53,13 @@ impl Sources for Reader<'_> {
     }
 }
 
+/// The names in one file, which are put in order when they are first asked for.
+#[derive(Clone, Default)]
+struct Names {
+    unsorted: RefCell<Vec<Reference>>,
+    sorted: OnceCell<Vec<Reference>>,
+}
+
 pub struct Program {
     pub entry: String,
     /// Indexed by [`FileId`].
@@ -62,8 +69,8 @@ pub struct Program {
     pub implementations: Vec<[(FileId, Span); 2]>,
     pub completions: Completions,
     type_names: Vec<String>,
-    /// The checker's references by file, until they are asked for and put in order.
-    names: Vec<(RefCell<Vec<Reference>>, OnceCell<Vec<Reference>>)>,
+    /// Indexed by [`FileId`].
+    names: Vec<Names>,
     inputs: Inputs,
 }
 
@@ -88,9 +95,9 @@ impl Program {
                     .unwrap_or_else(|_| Rc::new(Source::parse(&file.path, "", false))),
             })
             .collect();
-        let mut names = vec![<(RefCell<Vec<_>>, _)>::default(); sources.len()];
+        let mut names = vec![Names::default(); sources.len()];
         for reference in analysis.references {
-            names[reference.file.0 as usize].0.get_mut().push(reference);
+            names[reference.file.0 as usize].unsorted.get_mut().push(reference);
         }
         Program {
             entry: entry.to_owned(),
@@ -131,7 +138,7 @@ impl Program {
 
     /// The uses and declarations in a file, in source order, with each meaning of a name once.
     pub fn names(&self, file: FileId) -> &[Reference] {
-        let (unsorted, sorted) = &self.names[file.0 as usize];
+        let Names { unsorted, sorted } = &self.names[file.0 as usize];
         sorted.get_or_init(|| {
             let mut names = unsorted.take();
             let declared = self.source(file).declarations().all.iter().filter(|it| it.is_named);

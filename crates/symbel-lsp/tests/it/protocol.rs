@@ -130,7 +130,8 @@ fn a_file_of_the_library_can_be_opened_and_asked_about() {
     let mut editor = Editor::start();
     editor.open("main.sy", "import dice;\nmain() { out throw(); }");
     let found = editor.request("textDocument/definition", editor.at("main.sy", (1, 14))).unwrap();
-    let at = json!({ "textDocument": { "uri": found[0]["uri"] }, "position": found[0]["range"]["start"] });
+    let (uri, start) = (&found[0]["uri"], &found[0]["range"]["start"]);
+    let at = json!({ "textDocument": { "uri": uri }, "position": start });
     let hover = editor.request("textDocument/hover", at).unwrap();
     assert_eq!(hover["contents"]["value"], "int throw(int sides = 6)\n\nThrows a die.");
 }

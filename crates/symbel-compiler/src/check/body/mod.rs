@@ -132,6 +132,9 @@ impl<'a> Checker<'a> {
         params: &[Ty],
     ) {
         let tree = decl.tree;
+        if tree.body.as_ref().is_some_and(|body| self.skips(body.span)) {
+            return;
+        }
         if let Owner::Symbol(symbol) = decl.owner {
             self.body.symbol = Some(symbol);
         }
@@ -154,6 +157,9 @@ impl<'a> Checker<'a> {
 
     /// Checks the body of a state or a test.
     pub fn block_body(&mut self, function: FuncId, frame: Option<Ty>, block: &'a ast::Block) {
+        if self.skips(block.span) {
+            return;
+        }
         self.enter_function(function, frame, Some(block));
         self.program[function].body = Body::Code(self.whole_body(block));
     }
@@ -178,7 +184,9 @@ impl<'a> Checker<'a> {
     ) {
         self.body.frames.push(Frame::new(function, self.program[function].result, 0));
         self.body.assignments = Assignments::of(block.map(Code::Block));
-        self.program[function].lines = block.map(super::outline::of_block).unwrap_or_default();
+        if self.notes.is_none() {
+            self.program[function].lines = block.map(super::outline::of_block).unwrap_or_default();
+        }
         if let Some(ty) = this {
             let local = self.add_local(function, "this", ty, self.program[function].span);
             let is_struct = matches!(self.program[ty], TyKind::Struct(_));
@@ -191,9 +199,6 @@ impl<'a> Checker<'a> {
 
     /// Checks the statements of the innermost function, and that no path runs off their end.
     fn whole_body(&mut self, block: &'a ast::Block) -> Vec<Stmt> {
-        if self.skips(block.span) {
-            return Vec::new();
-        }
         let stmts = self.block(block);
         let Frame { function, result, .. } = *self.body.frame();
         if !self.body.flow.is_reachable {

@@ -62,12 +62,10 @@ impl Checker<'_> {
         }
     }
 
-    /// Whether this body, of no closure, has no bearing on what is offered.
+    /// Whether the body of a function, a state or a test has no bearing on what is offered.
     #[inline]
     pub(super) fn skips(&self, body: Span) -> bool {
-        self.notes.as_ref().is_some_and(|notes| notes.skips_bodies)
-            && self.body.frames.len() == 1
-            && !self.has_cursor(body)
+        self.notes.as_ref().is_some_and(|notes| notes.skips_bodies) && !self.has_cursor(body)
     }
 
     /// Offers the locals that are declared before the cursor, the members of `this` and the type parameters.
