@@ -7,6 +7,7 @@
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::thread::JoinHandle;
 
 use cranelift_codegen::isa::OwnedTargetIsa;
 use foldhash::{HashMap, HashSet};
@@ -56,6 +57,8 @@ struct Requests {
     prepared: [bool; 2],
     /// Whether a thread is emptying the queue.
     served: bool,
+    /// The latest such thread.
+    thread: Option<JoinHandle<()>>,
 }
 
 impl Jit {
@@ -88,7 +91,8 @@ impl Jit {
             let thread = std::thread::Builder::new()
                 .name("symbel-jit".to_owned())
                 .stack_size(2 * COMPILER_STACK);
-            requests.served = thread.spawn(move || shared.serve(&program)).is_ok();
+            requests.thread = thread.spawn(move || shared.serve(&program)).ok();
+            requests.served = requests.thread.is_some();
         }
     }
 }
@@ -109,6 +113,15 @@ unsafe impl Engine for Jit {
         if !functions.is_empty() {
             self.shared.compile(program, mode, |_| functions.into_iter().map(Unit::from).collect());
         }
+    }
+
+    fn stop_work(&self) {
+        let mut requests = lock(&self.shared.requests);
+        requests.queue.clear();
+        let thread = requests.thread.take();
+        drop(requests);
+        // The panic hook has reported a batch that panicked.
+        _ = thread.map(JoinHandle::join);
     }
 
     fn patience(&self) -> u32 {

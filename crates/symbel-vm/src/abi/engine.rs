@@ -59,4 +59,8 @@ pub unsafe trait Engine: Send + Sync {
         function: FuncId,
         header: BlockId,
     ) -> Option<LoopEntry>;
+
+    /// Drops the work that it has not begun and waits for the rest, so that no thread of it outlives a
+    /// library that is about to be unloaded.
+    fn stop_work(&self) {}
 }
