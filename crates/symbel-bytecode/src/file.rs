@@ -18,6 +18,8 @@ const MAGIC: &[u8; 8] = b"\x89SYB\r\n\x1a\n";
 /// The part of the magic that tells a mangled file from a foreign one.
 const SIGNATURE_BYTES: usize = 4;
 
+const BYTECODE: Envelope = Envelope { magic: MAGIC, version: VERSION };
+
 /// The bytes of a file. Equal modules give equal bytes.
 pub fn encode(module: &Module) -> Vec<u8> {
     seal(&postcard::to_allocvec(module).expect("every module has an encoding"))
@@ -25,9 +27,7 @@ pub fn encode(module: &Module) -> Vec<u8> {
 
 /// Puts a header before an encoded module.
 pub fn seal(payload: &[u8]) -> Vec<u8> {
-    let (length, checksum) = (payload.len() as u64, crc32fast::hash(payload));
-    [MAGIC, &VERSION.to_le_bytes()[..], &length.to_le_bytes(), &checksum.to_le_bytes(), payload]
-        .concat()
+    BYTECODE.seal(&[payload])
 }
 
 /// Whether `bytes` start as a file does.
@@ -38,33 +38,56 @@ pub fn is_bytecode(bytes: &[u8]) -> bool {
 /// Reads a file. The module has yet to be [verified](crate::verify).
 pub fn decode(bytes: &[u8]) -> Result<Module, DecodeError> {
     // Postcard reserves room for no more elements than there are bytes left.
-    match postcard::take_from_bytes(unseal(bytes)?) {
+    match postcard::take_from_bytes(BYTECODE.unseal(bytes)?) {
         Ok((module, [])) => Ok(module),
         _ => Err(DecodeError::Malformed),
     }
 }
 
-fn unseal(bytes: &[u8]) -> Result<&[u8], DecodeError> {
-    if bytes.is_empty() || !bytes.iter().zip(MAGIC).all(|(a, b)| a == b) {
-        return Err(if is_bytecode(bytes) { DecodeError::Damaged } else { DecodeError::Foreign });
+/// The header of a kind of file. Saves have one of the same form.
+#[derive(Clone, Copy, Debug)]
+pub struct Envelope {
+    /// The first bytes.
+    pub magic: &'static [u8; 8],
+    /// The version of the format.
+    pub version: u32,
+}
+
+impl Envelope {
+    /// A file that holds `parts`, one after the other.
+    pub fn seal(self, parts: &[&[u8]]) -> Vec<u8> {
+        let length = parts.iter().map(|part| part.len() as u64).sum::<u64>().to_le_bytes();
+        let mut checksum = crc32fast::Hasher::new();
+        parts.iter().for_each(|part| checksum.update(part));
+        let (version, checksum) = (self.version.to_le_bytes(), checksum.finalize().to_le_bytes());
+        [&[&self.magic[..], &version, &length, &checksum], parts].concat().concat()
     }
-    let truncated = |missing: u64| DecodeError::Truncated { missing };
-    let Some((header, payload)) = bytes.split_first_chunk::<HEADER_BYTES>() else {
-        return Err(truncated((HEADER_BYTES - bytes.len()) as u64));
-    };
-    let number = |from: usize, to: usize| {
-        header[from..to].iter().rev().fold(0, |sum, &byte| sum << 8 | u64::from(byte))
-    };
-    let (version, length, checksum) = (number(8, 12) as u32, number(12, 20), number(20, 24) as u32);
-    let present = payload.len() as u64;
-    if version != VERSION {
-        Err(DecodeError::Version(version))
-    } else if present < length {
-        Err(truncated(length - present))
-    } else if present > length || crc32fast::hash(payload) != checksum {
-        Err(DecodeError::Damaged)
-    } else {
-        Ok(payload)
+
+    /// What a file holds, if it is whole.
+    pub fn unseal(self, bytes: &[u8]) -> Result<&[u8], DecodeError> {
+        if bytes.is_empty() || !bytes.iter().zip(self.magic).all(|(a, b)| a == b) {
+            let is_mangled = bytes.starts_with(&self.magic[..SIGNATURE_BYTES]);
+            return Err(if is_mangled { DecodeError::Damaged } else { DecodeError::Foreign });
+        }
+        let truncated = |missing: u64| DecodeError::Truncated { missing };
+        let Some((header, payload)) = bytes.split_first_chunk::<HEADER_BYTES>() else {
+            return Err(truncated((HEADER_BYTES - bytes.len()) as u64));
+        };
+        let number = |from: usize, to: usize| {
+            header[from..to].iter().rev().fold(0, |sum, &byte| sum << 8 | u64::from(byte))
+        };
+        let (version, length, checksum) =
+            (number(8, 12) as u32, number(12, 20), number(20, 24) as u32);
+        let present = payload.len() as u64;
+        if version != self.version {
+            Err(DecodeError::Version(version))
+        } else if present < length {
+            Err(truncated(length - present))
+        } else if present > length || crc32fast::hash(payload) != checksum {
+            Err(DecodeError::Damaged)
+        } else {
+            Ok(payload)
+        }
     }
 }
 
@@ -83,11 +106,14 @@ pub fn strip(module: &mut Module) {
     let in_code = blocks.flat_map(|block| {
         block.instrs.iter().flat_map(|instr| &instr.args).chain(block.exit.args())
     });
-    let in_globals = module.initialisers.iter().flat_map(|initialiser| match &initialiser.value {
+    let defaults = module.continuity.defaults.iter().map(|default| &default.value);
+    let values = module.initialisers.iter().map(|initialiser| &initialiser.value).chain(defaults);
+    let in_globals = values.flat_map(|value| match value {
         InitialValue::Constant(values) => &values[..],
         InitialValue::Computed(_) => &[],
     });
-    for operand in in_code.chain(in_globals) {
+    let slots = module.continuity.routines.iter().flat_map(|routine| &routine.slots);
+    for operand in in_code.chain(in_globals).chain(slots.flat_map(|held| &held.initial)) {
         if let Operand::String(id) = operand {
             mark(id.index(), false);
         }

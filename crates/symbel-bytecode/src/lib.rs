@@ -17,6 +17,8 @@
 
 pub mod analysis;
 mod code;
+pub mod continuity;
+pub mod debug;
 pub mod file;
 mod ids;
 mod layout;

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::continuity::Continuity;
 use crate::{FileId, FuncId, Function, GlobalId, Name, Native, Operand, Type, TypeId};
 
 /// The names of the exports that the VM itself calls.
@@ -12,6 +13,9 @@ pub mod entry {
     pub const TICK: &str = "$tick";
     /// `() -> int`: how many jobs have not ended. It comes with [`TICK`].
     pub const JOB_COUNT: &str = "$job_count";
+    /// `(job, int most) -> bool`: starts over the job's states that a restore has left without a
+    /// routine, and tells whether all could. It comes with [`TICK`].
+    pub const MEND: &str = "$mend";
     /// `()`: runs after a reload or a restore, if the program declares it.
     pub const RELOADED: &str = "reloaded";
 }
@@ -42,6 +46,8 @@ pub struct Module {
     pub tests: Vec<Test>,
     /// The files that sites name; empty without debug information.
     pub files: Vec<SourceFile>,
+    /// What saves and reloads need beyond its types.
+    pub continuity: Continuity,
 }
 
 impl Default for Module {
@@ -58,6 +64,7 @@ impl Default for Module {
             exports: Vec::new(),
             tests: Vec::new(),
             files: Vec::new(),
+            continuity: Continuity::default(),
         }
     }
 }

@@ -5,11 +5,12 @@
 mod commands;
 mod console;
 mod failure;
-mod files;
 mod map;
 mod options;
 mod profile;
 mod reference;
+mod repl;
+mod saving;
 mod terminal;
 mod transcript;
 
@@ -35,8 +36,12 @@ enum Command {
     Map(commands::map::Args),
     /// Write a story as a folder of static files that plays in a browser.
     Publish(commands::publish::Args),
+    /// Run code as you type it.
+    Repl(commands::repl::Args),
     /// Lay source out in the standard style.
     Fmt(commands::fmt::Args),
+    /// Run the language server, for an editor.
+    Lsp(commands::lsp::Args),
     /// Start a project from a template.
     New(commands::new::Args),
     /// Write a searchable reference of a program and the built-in library.
@@ -54,7 +59,9 @@ fn main() {
         Command::Disasm(args) => disasm::execute(args),
         Command::Map(args) => commands::map::execute(args),
         Command::Publish(args) => commands::publish::execute(args),
+        Command::Repl(args) => commands::repl::execute(args),
         Command::Fmt(args) => commands::fmt::execute(args),
+        Command::Lsp(args) => commands::lsp::execute(args),
         Command::New(args) => commands::new::execute(args),
         Command::Doc(args) => commands::doc::execute(args),
         Command::Completions(args) => commands::completions::execute(args),

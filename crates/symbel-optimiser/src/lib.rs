@@ -50,8 +50,9 @@ fn install(module: &mut Module, functions: Vec<Option<Function>>) {
             renumber(function);
         }
     }
-    for initialiser in &mut module.initialisers {
-        if let InitialValue::Computed(function) = &mut initialiser.value {
+    let defaults = module.continuity.defaults.iter_mut().map(|default| &mut default.value);
+    for value in module.initialisers.iter_mut().map(|it| &mut it.value).chain(defaults) {
+        if let InitialValue::Computed(function) = value {
             renumber(function);
         }
     }

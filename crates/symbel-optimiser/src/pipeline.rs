@@ -70,6 +70,11 @@ impl Pipeline<'_> {
                 computes[function.index()] = Some(initialiser);
             }
         }
+        // A save may give these other values than their initialisers would.
+        let kept: foldhash::HashSet<_> = module.continuity.kept.iter().copied().collect();
+        computes
+            .iter_mut()
+            .for_each(|it| _ = it.take_if(|it| kept.contains(&(it.global, it.symbol))));
         for function in self.graph.bottom_up(graph::roots(module)) {
             let mut work =
                 Work::new(self, function, Body::import(&module.functions[function.index()]));

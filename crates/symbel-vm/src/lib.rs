@@ -13,10 +13,14 @@
 //! | `object` | safe views of strings, arrays, maps, texts, graphs and records |
 //! | `library`, `text` | the built-in functions and printing, on those views |
 //! | `interp` | the interpreter |
+//! | `debug` | stops and replay, with the feature `debugger` |
+//! | `save` | saves and reloads |
 //! | `host` | calls and values across the boundary |
 
 pub mod abi;
 mod containers;
+#[cfg(feature = "debugger")]
+pub mod debug;
 mod error;
 mod heap;
 mod host;
@@ -25,11 +29,17 @@ mod library;
 mod limits;
 mod object;
 mod program;
+mod save;
 mod text;
 
 pub use error::{ErrorKind, Frame, LoadError, RuntimeError};
 pub use heap::{Root, Stress};
-pub use host::{Environment, HostFn, Input, Linked, Scope, Strings, Transition, Vm};
+pub use host::{
+    Checkpoint, Environment, ForeignCheckpoint, HostFn, Input, Linked, Probe, Scope, Strings,
+    Transition, Vm,
+};
+pub use library::SlotRequest;
 pub use limits::{Fuel, InterruptHandle, Limits};
 pub use object::Cursor;
 pub use program::Program;
+pub use save::{Carried, Keeper, Options as SaveOptions, SAVE_ENVELOPE, SaveError, largest_save};

@@ -50,3 +50,40 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// Why an edit was not taken up. The old code runs on.
+pub enum ReloadError {
+    /// The edited program does not load.
+    Load(Error),
+    /// The game cannot be carried over into it.
+    Carry(crate::SaveError),
+}
+
+impl From<Error> for ReloadError {
+    fn from(error: Error) -> ReloadError {
+        ReloadError::Load(error)
+    }
+}
+
+impl From<crate::SaveError> for ReloadError {
+    fn from(error: crate::SaveError) -> ReloadError {
+        ReloadError::Carry(error)
+    }
+}
+
+impl fmt::Display for ReloadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            ReloadError::Load(error) => error.fmt(f),
+            ReloadError::Carry(error) => write!(f, "error: {error}"),
+        }
+    }
+}
+
+impl fmt::Debug for ReloadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for ReloadError {}

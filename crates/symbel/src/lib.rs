@@ -39,6 +39,7 @@
 //! |---|---|
 //! | `compiler` (default) | loading of `.sy` and `.dasm` files; without it only `.syb` files load |
 //! | `jit` (default) | the native engine |
+//! | `debugger` | `Vm::debug`, which lets a debugger attach |
 //! | `glam`, `mint` | their vectors as script values |
 
 #![forbid(unsafe_code)]
@@ -49,17 +50,23 @@ mod error;
 mod function;
 mod hooks;
 mod loader;
+mod slots;
 mod sources;
 pub mod value;
 mod vm;
 
 pub use api::Api;
 pub use engine::Engine;
-pub use error::Error;
+pub use error::{Error, ReloadError};
 pub use function::Function;
+#[cfg(feature = "compiler")]
+pub use loader::libraries::LIBRARIES;
 pub use loader::{Loader, Program};
-pub use sources::{Disk, Sources};
+pub use slots::{SaveFolder, SlotError, Slots, read_file, write_file};
+pub use sources::{Disk, Sources, Stamp};
 pub use symbel_bytecode as bytecode;
+#[cfg(feature = "debugger")]
+pub use symbel_debug as debug;
 /// It becomes an `extern class`. `#[symbel(name = "Other")]` renames it.
 pub use symbel_macros::Opaque;
 /// It becomes an `extern struct` or `extern enum`. Unnamed fields are called `value`, or `value0`,
@@ -78,9 +85,11 @@ pub use symbel_macros::Value;
 /// `#[symbel(skip)]` leaves out a function or a field, and `#[symbel(name = "other")]` renames it.
 pub use symbel_macros::api;
 pub use symbel_sets as sets;
+#[doc(hidden)]
+pub use symbel_vm::Probe;
 pub use symbel_vm::{
-    Environment, ErrorKind, Frame, Fuel, Input, InterruptHandle, Limits, RuntimeError, Scope,
-    Stress, Transition,
+    Carried, Checkpoint, Environment, ErrorKind, ForeignCheckpoint, Frame, Fuel, Input,
+    InterruptHandle, Limits, RuntimeError, SaveError, Scope, Stress, Transition,
 };
 pub use value::{
     Callback, Finisher, FromScript, Handle, Member, Object, Opaque, ScriptSet, Task, ToScript,

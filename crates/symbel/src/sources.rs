@@ -1,5 +1,6 @@
 //! Where a program's files come from.
 
+use std::time::{Duration, UNIX_EPOCH};
 use std::{fs, io};
 
 /// The files of a program. Paths are separated by `/`, and an import's is joined to the entry's folder.
@@ -9,7 +10,19 @@ pub trait Sources: Send + Sync {
 
     /// The names of the files in a folder, in any order. The current folder is `""`.
     fn list(&self, folder: &str) -> io::Result<Vec<String>>;
+
+    /// Something cheap to get that changes whenever a file or a folder does. Without it,
+    /// [`Vm::reload_if_changed`](crate::Vm::reload_if_changed) compares the content.
+    fn stamp(&self, _path: &str) -> Option<Stamp> {
+        None
+    }
 }
+
+/// Stands for one state of a file, such as its time and its length.
+pub type Stamp = (u128, u64);
+
+/// File systems keep times this coarsely, so a file that is younger may change again unnoticed.
+const TIME_GRAIN: Duration = Duration::from_secs(2);
 
 /// The file system.
 #[derive(Clone, Copy, Debug, Default)]
@@ -29,6 +42,13 @@ impl Sources for Disk {
             }
         }
         Ok(names)
+    }
+
+    fn stamp(&self, path: &str) -> Option<Stamp> {
+        let file = fs::metadata(if path.is_empty() { "." } else { path }).ok()?;
+        let time = file.modified().ok()?;
+        let stamp = (time.duration_since(UNIX_EPOCH).ok()?.as_nanos(), file.len());
+        (time.elapsed().ok()? > TIME_GRAIN).then_some(stamp)
     }
 }
 

@@ -1,8 +1,11 @@
 //! One running instance of a program.
 
+#[cfg(feature = "debugger")]
+mod debugging;
 mod rollback;
+mod saves;
 
-use symbel_bytecode::{FuncId, Module, Test, Type, TypeId, entry};
+use symbel_bytecode::{FuncId, GlobalId, Module, Test, Type, TypeId, entry};
 
 use crate::function::find_type;
 use crate::hooks::Hooks;
@@ -20,6 +23,9 @@ pub struct Vm<S = ()> {
     inner: symbel_vm::Vm<S>,
     program: Program<S>,
     initialised: bool,
+    saves: saves::Settings,
+    #[cfg(feature = "debugger")]
+    debugger: Option<crate::debug::Debugger>,
 }
 
 impl<S: 'static> Vm<S> {
@@ -32,7 +38,14 @@ impl<S: 'static> Vm<S> {
     pub fn new(program: &Program<S>) -> Vm<S> {
         let mut inner = symbel_vm::Vm::new(&program.linked);
         inner.set_environment(Box::new(Hooks::default()));
-        Vm { inner, program: program.clone(), initialised: false }
+        Vm {
+            inner,
+            program: program.clone(),
+            initialised: false,
+            saves: Default::default(),
+            #[cfg(feature = "debugger")]
+            debugger: None,
+        }
     }
 
     /// Its program, from which more VMs can be made.
@@ -56,6 +69,10 @@ impl<S: 'static> Vm<S> {
         self.inner.scope(state).initialise().map(|()| self.initialised = true)
     }
 
+    #[cfg(not(feature = "debugger"))]
+    #[inline(always)]
+    pub(crate) fn attend(&mut self, _: &mut S) {}
+
     fn call_entry(
         &mut self,
         state: &mut S,
@@ -68,6 +85,7 @@ impl<S: 'static> Vm<S> {
 
     /// Calls `main` if there is one, or spawns it if it is a task.
     pub fn start(&mut self, state: &mut S) -> Outcome {
+        self.attend(state);
         let main = self.program.bytecode().export(entry::MAIN).map(|export| export.function);
         self.call_entry(state, main, &mut [])
     }
@@ -83,14 +101,17 @@ impl<S: 'static> Vm<S> {
     /// [`exit`](crate::ErrorKind::Exit), if any did.
     #[must_use = "these are the errors of the jobs"]
     pub fn tick(&mut self, state: &mut S, dt: f64) -> Vec<RuntimeError> {
+        self.attend(state);
         let outcome = self.call_entry(state, self.program.tick, &mut [dt.to_bits()]);
         let mut errors = self.inner.take_job_failures();
         errors.extend(outcome.err());
+        self.serve_slots(state);
         errors
     }
 
     /// How many jobs have not ended.
     pub fn job_count(&mut self, state: &mut S) -> Outcome<usize> {
+        self.attend(state);
         let mut slots = [0];
         self.call_entry(state, self.program.job_count, &mut slots).map(|()| slots[0] as usize)
     }

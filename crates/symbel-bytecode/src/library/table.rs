@@ -107,6 +107,11 @@ natives! {
     /// Whether input has a whole line or has ended, and the line.
     PollLine "__poll_line" () -> (BOOL, Optional(&STRING)) External allocates;
 
+    /// Asks the host to save to a slot, or to load from it, as this tick ends. `call` numbers the request.
+    RequestSlot "__request_slot" (call: INT, slot: STRING, loads: BOOL) -> () External allocates;
+    /// 0 while a request is open, 1 if it failed, 2 if it went well, and 3 if it was made before a restore.
+    SlotAnswer "__slot_answer" (call: INT) -> (INT) External;
+
     /// Runs `body`, and gives 0 if it returned, 1 if it failed and 2 if it called `__abandon`. An exit,
     /// an interrupt and the end of the whole call's fuel pass through.
     Protect "__protect" (body: Action) -> (INT) Anything allocates;

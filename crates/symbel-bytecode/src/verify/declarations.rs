@@ -160,6 +160,8 @@ fn check_total_signatures(module: &Module) -> Check {
         .chain(module.tables.iter().flat_map(|table| &table.functions))
         .chain(module.exports.iter().map(|export| &export.function))
         .chain(computed)
+        .copied()
+        .chain(module.continuity.functions())
         .filter_map(|id| module.functions.get(id.index()))
         .map(|function| function.params as usize + function.results.len())
         .fold(0, usize::saturating_add);
@@ -201,25 +203,28 @@ fn check_initialisers(module: &Verified) -> Check {
             seen.insert((initialiser.global, initialiser.symbol)),
             "`{name}` is initialised twice"
         );
-        match &initialiser.value {
-            InitialValue::Computed(function) => {
-                check_signature(module, *function, None, &[], &[global.ty])?
-            }
-            InitialValue::Constant(values) => {
-                let leaves = &module.layouts.value(global.ty).leaves;
-                ensure!(
-                    values.len() == leaves.len(),
-                    "the initial value of `{name}` has the wrong size"
-                );
-                for (&value, &leaf) in values.iter().zip(leaves) {
-                    let kind = typing::operand_kind(module, &[], value)?;
-                    ensure!(
-                        module.fits(kind, leaf),
-                        "the initial value of `{name}` has the wrong type"
-                    );
-                }
-            }
+        check_initial_value(module, &initialiser.value, global.ty, name)?;
+    }
+    Ok(())
+}
+
+pub(super) fn check_initial_value(
+    module: &Verified,
+    value: &InitialValue,
+    ty: TypeId,
+    name: &str,
+) -> Check {
+    let values = match value {
+        InitialValue::Computed(function) => {
+            return check_signature(module, *function, None, &[], &[ty]);
         }
+        InitialValue::Constant(values) => values,
+    };
+    let leaves = &module.layouts.value(ty).leaves;
+    ensure!(values.len() == leaves.len(), "the initial value of `{name}` has the wrong size");
+    for (&value, &leaf) in values.iter().zip(leaves) {
+        let kind = typing::operand_kind(module, &[], value)?;
+        ensure!(module.fits(kind, leaf), "the initial value of `{name}` has the wrong type");
     }
     Ok(())
 }

@@ -9,6 +9,7 @@
 //!
 //! It takes linear time: a module that would need more is refused.
 
+mod continuity;
 mod declarations;
 mod flow;
 mod typing;
@@ -25,6 +26,7 @@ pub fn verify(module: Module) -> Result<Verified, VerifyError> {
     let outside_code = |message| VerifyError { message, position: None };
     let verified = declarations::check_types(module).map_err(outside_code)?;
     declarations::check_tables(&verified).map_err(outside_code)?;
+    continuity::check(&verified).map_err(outside_code)?;
     for (index, function) in verified.functions.iter().enumerate() {
         typing::check(&verified, function).and_then(|()| flow::check(function)).map_err(
             |flaw| VerifyError {

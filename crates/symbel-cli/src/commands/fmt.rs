@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use symbel_syntax::SourceFile;
 
 use crate::failure::{Failure, Outcome, complain};
-use crate::files;
 
 /// Folders that hold no one's own source.
 const SKIPPED_FOLDERS: [&str; 2] = ["target", "node_modules"];
@@ -72,7 +71,7 @@ fn format_file(path: &Path, check: bool) -> Outcome {
         (false, _) if is_piped => Ok(io::stdout().write_all(tidy.as_bytes())?),
         (_, true) => Ok(()),
         (false, false) => {
-            files::replace(path, tidy.as_bytes()).map_err(|error| Failure::file(name, error))
+            symbel::write_file(path, tidy.as_bytes()).map_err(|error| Failure::file(name, error))
         }
         (true, false) => {
             // The status tells of the difference even if no one reads the name.

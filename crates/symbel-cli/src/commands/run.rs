@@ -1,13 +1,15 @@
 //! `symbel run`: calls `main`, then ticks until no job is left.
 
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use symbel::Vm;
+use symbel::{ErrorKind, Vm};
 
 use crate::console::Console;
 use crate::failure::{Failure, Outcome};
 use crate::options::RunOptions;
 use crate::profile::Profiler;
+use crate::saving::{SaveOptions, Watcher};
 
 pub const TICK_SECONDS: f64 = 1.0 / 60.0;
 
@@ -15,6 +17,8 @@ pub const TICK_SECONDS: f64 = 1.0 / 60.0;
 pub struct Args {
     #[command(flatten)]
     options: RunOptions,
+    #[command(flatten)]
+    saving: SaveOptions,
     /// Stop after this many ticks.
     #[arg(long, value_name = "N")]
     ticks: Option<u64>,
@@ -23,7 +27,7 @@ pub struct Args {
     trace_states: bool,
     /// Print the time spent in each function, and draw a flame graph in this file.
     #[arg(long, value_name = "SVG", num_args = 0..=1, require_equals = true, default_missing_value = "profile.svg")]
-    profile: Option<std::path::PathBuf>,
+    profile: Option<PathBuf>,
     /// The program, then what its `args()` gives.
     #[arg(value_names = ["FILE", "ARGS"], required = true, trailing_var_arg = true, num_args = 1..)]
     command: Vec<String>,
@@ -41,16 +45,32 @@ pub fn execute(mut args: Args) -> Outcome {
     vm.set_environment(Console::new(args.command, args.trace_states));
     let _recording = profiler.map(|profiler| profiler.start(vm)).transpose()?;
 
-    vm.start(&mut ())?;
-    for _ in 0..args.ticks.unwrap_or(u64::MAX) {
-        if vm.job_count(&mut ())? == 0 {
+    let ended =
+        args.saving.start(vm, Path::new(&path)).and_then(|watcher| tick(vm, args.ticks, watcher));
+    match &ended {
+        Err(Failure::Runtime(error)) if matches!(error.kind(), ErrorKind::Exit(_)) => {
+            args.saving.finish(vm)?
+        }
+        Ok(()) => args.saving.finish(vm)?,
+        // A run that has failed must not replace a good save.
+        Err(_) => {}
+    }
+    ended?;
+    if console(vm).failed { Err(Failure::Status(1)) } else { Ok(()) }
+}
+
+fn tick(vm: &mut Vm, most: Option<u64>, mut watcher: Option<Watcher>) -> Outcome {
+    for _ in 0..most.unwrap_or(u64::MAX) {
+        if let Some(watcher) = &mut watcher {
+            watcher.await_tick(vm)?;
+        } else if vm.job_count(&mut ())? == 0 {
             break;
         }
         console(vm).pause_for_input(Duration::from_secs_f64(TICK_SECONDS));
         // The console has reported the failures of jobs, so an error here ended the tick itself.
         vm.tick(&mut (), TICK_SECONDS).pop().map_or(Ok(()), Err)?;
     }
-    if console(vm).failed { Err(Failure::Status(1)) } else { Ok(()) }
+    Ok(())
 }
 
 fn console(vm: &mut Vm) -> &mut Console {

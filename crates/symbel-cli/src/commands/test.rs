@@ -146,7 +146,7 @@ fn replay(
     match transcript.difference(&actual) {
         None => writeln!(out, "ok   {name}")?,
         Some(_) if args.update => {
-            crate::files::replace(path, actual.as_bytes())
+            symbel::write_file(path, actual.as_bytes())
                 .map_err(|error| Failure::file(&name, error))?;
             writeln!(out, "ok   {name}: updated")?;
         }

@@ -3,6 +3,8 @@
 //! A default is checked once, as the body of a function of its own. A use calls that function, or
 //! copies the expression if it is a small literal, so the work never grows with how defaults nest.
 
+use std::collections::BTreeMap;
+
 use foldhash::HashMap;
 use symbel_bytecode::{Native, Op};
 use symbel_syntax::{Span, ast};
@@ -11,7 +13,9 @@ use super::declare::FieldDecl;
 use super::properties::Trait;
 use super::types::OPEN;
 use super::{Checker, EnvId, with_stack};
-use crate::hir::{Callee, Const, ExprId, ExprKind, FuncId, FunctionKind, Intrinsic, Ty, TyKind};
+use crate::hir::{
+    Callee, Const, ExprId, ExprKind, FuncId, FunctionKind, InitialValue, Intrinsic, Ty, TyKind,
+};
 
 /// The most expressions in a default that is copied to each use.
 const MAX_COPIED: u32 = 24;
@@ -20,6 +24,8 @@ const MAX_COPIED: u32 = 24;
 pub(super) struct Defaults {
     /// By environment, place in the source, and type.
     known: HashMap<(EnvId, Span, Ty), DefaultValue>,
+    /// Those that fields declare, by their type and position.
+    of_fields: BTreeMap<(Ty, u32), DefaultValue>,
 }
 
 #[derive(Clone, Copy)]
@@ -45,10 +51,35 @@ impl<'a> Checker<'a> {
             self.declarations.types[decl].fields[position];
         let ty = if written.is_some() { ty } else { OPEN };
         let title = |this: &Self| format!("{}.{}", this.show(owner), name.text);
-        self.default(env, name.span, ty, title, |this| match init {
+        let default = self.default(env, name.span, ty, title, |this| match init {
             Some(init) => this.initial_value(init, ty),
             None => this.zero(ty, name.span),
-        })
+        });
+        self.defaults.of_fields.extend(init.map(|_| ((owner, position as u32), default)));
+        default
+    }
+
+    /// Lists the defaults of fields, for the values that a save brings without them.
+    pub fn list_field_defaults(&mut self) {
+        for ((owner, position), default) in std::mem::take(&mut self.defaults.of_fields) {
+            let (TyKind::Struct(record) | TyKind::Class(record)) = self.program[owner] else {
+                continue;
+            };
+            let value = match default.source {
+                Source::Call(function) => InitialValue::Computed(function),
+                Source::Copy(value) => match self.const_of(value) {
+                    Some(constant) => InitialValue::Const(constant.clone()),
+                    None => {
+                        let record = &self.program[record];
+                        let (name, place) = (record.name.clone(), record.place);
+                        let function = self.add_code(name, FunctionKind::Initialiser, place);
+                        self.computed(function, |_| value);
+                        InitialValue::Computed(function)
+                    }
+                },
+            };
+            self.program.field_defaults.push((owner, position, value));
+        }
     }
 
     /// The default of a parameter, which must be constant.

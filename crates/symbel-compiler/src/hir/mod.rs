@@ -66,6 +66,8 @@ pub struct Program {
     pub locals: Vec<Local>,
     /// In the order that they run: one for each global, and for each symbol of each column.
     pub initialisers: Vec<Initialiser>,
+    /// The initial values that fields of structs and classes declare, with the type and the position.
+    pub field_defaults: Vec<(Ty, u32, InitialValue)>,
     /// The symbols of the set `State`, in id order.
     pub states: Vec<State>,
     /// The functions that a host may call, `main` and `reloaded` among them. Any may be a task.
@@ -170,6 +172,19 @@ pub struct Function {
     pub captures: Vec<LocalId>,
     /// Its code.
     pub body: Body,
+    /// Its body as it was written, and then each statement, after the one around it.
+    pub lines: Vec<Line>,
+}
+
+/// Where one of the [`Function::lines`] stands in the source.
+#[derive(Clone, Copy, Debug)]
+pub struct Line {
+    /// All of it.
+    pub span: Span,
+    /// Where the part ends that comes before the statements in it.
+    pub head_end: u32,
+    /// The index of the line around it.
+    pub parent: u32,
 }
 
 /// What a [`Function`] stands for in the source.

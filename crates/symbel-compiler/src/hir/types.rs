@@ -175,6 +175,8 @@ pub struct Symbol {
     pub name: Name,
     /// Its `.doc`.
     pub doc: SmolStr,
+    /// All of its declaration, if it is unnamed.
+    pub declaration: (FileId, Span),
 }
 
 /// One method of a [`Set`].

@@ -5,6 +5,7 @@ use symbel_bytecode::{Exit, Function, Kind, Native, Op, Operand, Reg, TypeId};
 use symbel_syntax::Span;
 
 use super::builder::{Builder, Registers, operands};
+use super::debug::Cursor;
 use super::defers::Defers;
 use super::frames::Frame;
 use super::loops::Loop;
@@ -21,6 +22,7 @@ pub(super) struct Body<'u, 'p> {
     pub(super) defers: Defers<'p>,
     /// In a task, or in a function that its job may have to unwind.
     pub(super) frame: Option<Frame>,
+    pub(super) cursor: Cursor,
 }
 
 /// Where a local is kept.
@@ -61,6 +63,7 @@ impl<'u, 'p> Body<'u, 'p> {
         code.offset = program[source].span.start;
         code.burn();
         Body {
+            cursor: unit.begin_notes(source),
             unit,
             program,
             source,
@@ -83,6 +86,7 @@ impl<'u, 'p> Body<'u, 'p> {
             return self.code.give(&results);
         };
         self.bind_params(Reg(0));
+        self.mark_entry();
         self.block(statements);
         self.fall_off_the_end();
     }
@@ -221,6 +225,7 @@ impl<'u, 'p> Body<'u, 'p> {
         if let Some(frame) = &mut self.frame {
             frame.note_variable(&self.program[local].name, &variable);
         }
+        self.note_variable(local, &variable);
         self.variables.insert(local, variable);
     }
 
@@ -247,6 +252,7 @@ impl<'u, 'p> Body<'u, 'p> {
         let ty = self.type_of(local);
         let registers = self.fresh(ty);
         self.evaluate_into(&registers, expr);
+        self.note_initial(&registers, expr);
         self.bind(local, Variable::Direct(operands(&registers)));
     }
 

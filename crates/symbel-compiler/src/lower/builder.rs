@@ -70,6 +70,11 @@ impl Builder {
         BlockId::new(self.function.blocks.len() - 1)
     }
 
+    /// The block that is being written.
+    pub(super) fn current(&self) -> Option<BlockId> {
+        self.current
+    }
+
     /// Whether the current block has no exit yet.
     pub(super) fn is_open(&self) -> bool {
         self.current.is_some()

@@ -89,8 +89,13 @@ impl Unit<'_> {
         if declared.assigned { self.cell(local) } else { self.types.id(declared.ty) }
     }
 
+    /// What [`Self::closure_type`] has given for `source`, if it was asked.
+    pub(super) fn closure_object(&self, source: hir::FuncId) -> Option<TypeId> {
+        self.closures.objects.get(&source).copied()
+    }
+
     /// The type of the object that stands for a closure, or for a named function as a value.
-    fn closure_type(&mut self, source: hir::FuncId) -> TypeId {
+    pub(super) fn closure_type(&mut self, source: hir::FuncId) -> TypeId {
         if let Some(&ty) = self.closures.objects.get(&source) {
             return ty;
         }

@@ -36,6 +36,7 @@ struct Pending<'p> {
     shallowest: usize,
     /// Its position among the cleanups, from 1.
     number: usize,
+    scope: Option<usize>,
 }
 
 /// A deferred statement that is not part of another.
@@ -43,6 +44,8 @@ pub(super) struct Cleanup<'p> {
     pub(super) statements: &'p [Stmt],
     /// The position of the one that runs after it, from 1; 0 for none.
     pub(super) outer: usize,
+    /// For a debugger, the last variable that is in scope.
+    pub(super) scope: Option<usize>,
 }
 
 impl Defers<'_> {
@@ -59,7 +62,7 @@ impl Defers<'_> {
         Defers { nested: true, ..Defers::default() }
     }
 
-    fn latest(&self) -> usize {
+    pub(super) fn latest(&self) -> usize {
         self.pending.last().map_or(0, |pending| pending.number)
     }
 }
@@ -67,7 +70,8 @@ impl Defers<'_> {
 impl<'p> Body<'_, 'p> {
     pub(super) fn defer(&mut self, statements: &'p [Stmt]) {
         if !self.defers.nested {
-            self.defers.cleanups.push(Cleanup { statements, outer: self.defers.latest() });
+            let (outer, scope) = (self.defers.latest(), self.cursor.scope);
+            self.defers.cleanups.push(Cleanup { statements, outer, scope });
             self.arm(self.defers.cleanups.len());
         }
         self.defers.pending.push(Pending {
@@ -76,6 +80,7 @@ impl<'p> Body<'_, 'p> {
             targets: Vec::new(),
             shallowest: usize::MAX,
             number: self.defers.cleanups.len(),
+            scope: self.cursor.scope,
         });
     }
 
@@ -113,6 +118,7 @@ impl<'p> Body<'_, 'p> {
         }
         let selector = self.defers.selector.take();
         let nested = std::mem::replace(&mut self.defers.nested, true);
+        self.cursor.scope = pending.scope;
         self.block(pending.statements);
         (self.defers.selector, self.defers.nested) = (selector, nested);
 

@@ -12,7 +12,9 @@ impl Unit<'_> {
         for (name, source) in &program.exports {
             self.export(name, *source);
         }
-        for (name, hook) in [(entry::TICK, "tick"), (entry::JOB_COUNT, "__job_count")] {
+        for (name, hook) in
+            [(entry::TICK, "tick"), (entry::JOB_COUNT, "__job_count"), (entry::MEND, "__mend")]
+        {
             program.hook(hook).into_iter().for_each(|source| self.export(name, source));
         }
         for (name, source) in &program.tests {

@@ -10,6 +10,7 @@
 
 use foldhash::HashMap;
 use symbel_bytecode::analysis::{Cfg, Liveness};
+use symbel_bytecode::continuity::Routine;
 use symbel_bytecode::{BlockId, Field, Function, Instr, Kind, Op, Operand, Reg, TypeId};
 
 use super::Value;
@@ -17,7 +18,8 @@ use super::body::{Body, Variable};
 use super::builder::Builder;
 use super::closures::numbered;
 use super::types::Types;
-use crate::hir::{LocalId, SmolStr};
+use super::waits::Waits;
+use crate::hir::{ExprId, ExprKind, LocalId, SmolStr};
 
 /// The leaf that says where the call goes on.
 pub(super) const POINT: u32 = 0;
@@ -33,6 +35,8 @@ pub(super) struct Frame {
     /// Refers to the frame.
     pub(super) this: Reg,
     fields: Vec<Field>,
+    /// The first leaf of each field.
+    starts: Vec<u32>,
     kinds: Vec<Kind>,
     /// How many fields there are of each name.
     names: HashMap<SmolStr, u32>,
@@ -47,6 +51,7 @@ pub(super) struct Frame {
     mirrors: HashMap<Reg, u32>,
     /// Where the call goes on for each value of [`POINT`].
     pub(super) points: Vec<BlockId>,
+    pub(super) waits: Waits,
     /// The blocks at whose start the registers are loaded.
     reloads: Vec<BlockId>,
     /// The leaf for each type of frame that a call of a task from here can have.
@@ -84,6 +89,7 @@ impl Frame {
             ty,
             this,
             fields: Vec::new(),
+            starts: Vec::new(),
             kinds: Vec::new(),
             names: HashMap::default(),
             values: Vec::new(),
@@ -92,6 +98,7 @@ impl Frame {
             wanted: Vec::new(),
             mirrors: HashMap::default(),
             points: Vec::new(),
+            waits: Waits::default(),
             reloads: Vec::new(),
             callees: Vec::new(),
             callee_positions: HashMap::default(),
@@ -111,6 +118,7 @@ impl Frame {
         *count += 1;
         self.fields.push(Field { name: numbered(name, *count).as_str().into(), ty });
         let first = self.kinds.len() as u32;
+        self.starts.push(first);
         self.kinds.extend(types.leaves(ty));
         first
     }
@@ -138,7 +146,14 @@ impl Frame {
         {
             self.values[index].name = Some(name.clone());
             self.scope.push(first);
+            self.waits.open(name, first);
         }
+    }
+
+    /// Gives an argument a field even if nothing reads it, since an edit may.
+    pub(super) fn note_argument(&mut self, name: SmolStr, first: Reg) {
+        self.wanted.push(first);
+        self.waits.add_argument(name, first);
     }
 
     pub(super) fn scope_depth(&self) -> usize {
@@ -147,11 +162,13 @@ impl Frame {
 
     pub(super) fn leave_scope(&mut self, depth: usize) {
         self.scope.truncate(depth);
+        self.waits.close(depth);
         self.scope_seen = self.scope_seen.min(depth);
     }
 
     /// Numbers a place at which the call can go on. Numbers follow the order of the source.
-    pub(super) fn add_point(&mut self, block: BlockId) -> Operand {
+    pub(super) fn add_point(&mut self, block: BlockId, offset: u32, armed: usize) -> Operand {
+        self.waits.add_point(offset, armed);
         self.wanted.extend(&self.scope[self.scope_seen..]);
         self.scope_seen = self.scope.len();
         self.points.push(block);
@@ -181,8 +198,18 @@ impl Frame {
         leaf + (reg.0 - first.0)
     }
 
-    /// Gives fields to the registers that need one, and adds the stores and loads.
-    pub(super) fn mirror_registers(&mut self, code: &mut Builder, types: &Types) {
+    /// The leaf that mirrors `reg`, if one does.
+    pub(super) fn mirror_of(&self, reg: Reg) -> Option<u32> {
+        self.mirrors.get(&reg).copied()
+    }
+
+    /// Gives fields to the registers that need one, and adds the stores and loads. For a task, tells
+    /// what they hold at each point.
+    pub(super) fn mirror_registers(
+        &mut self,
+        code: &mut Builder,
+        types: &Types,
+    ) -> Option<Routine> {
         let liveness = self.liveness_between_reloads(&code.function);
         let this = self.this;
         let live = |block| liveness.live_in(block).filter(move |&reg| reg != this);
@@ -193,6 +220,7 @@ impl Frame {
         for reg in wanted {
             self.mirror(reg, Some(code.kind(reg)), types);
         }
+        let routine = (!self.points.is_empty()).then(|| self.describe(&code.function));
 
         let start = code.offset;
         let budget = code.function.instrs().count() * RELOADS_PER_INSTRUCTION;
@@ -204,6 +232,15 @@ impl Frame {
         for &block in self.reloads.iter().filter(|_| !too_many) {
             code.insert(block, 0, |code| live(block).for_each(|reg| self.reload(code, reg)));
         }
+        routine
+    }
+
+    fn describe(&mut self, function: &Function) -> Routine {
+        let waits = std::mem::take(&mut self.waits);
+        let (points, slots) = waits.finish(function, &self.points, &self.starts, &self.mirrors);
+        let armed =
+            self.armed.map(|leaf| self.starts.partition_point(|&start| start < leaf) as u32);
+        Routine { frame: self.ty, lines: Vec::new(), points, slots, armed }
     }
 
     /// Follows each write of a mirrored register with a store, and if asked puts a load before each read.
@@ -279,11 +316,23 @@ impl Body<'_, '_> {
         frame.set(&mut self.code, leaf, Operand::Int(cleanup as i64));
     }
 
+    /// Notes the constant that a variable of a task starts with, for a job that was saved without it.
+    pub(super) fn note_initial(&mut self, variable: &[Reg], value: ExprId) {
+        if let (Some(frame), &[reg], ExprKind::Const(constant)) =
+            (&mut self.frame, variable, &self.program[value].kind)
+            && frame.outer_variables.is_none()
+            && let Some(initial) = self.unit.scalar(constant)
+        {
+            frame.waits.add_initial(reg, initial);
+        }
+    }
+
     /// Finds a variable of the function that is being unwound, and sees to it that the frame has it.
     pub(super) fn variable_from_frame(&mut self, local: LocalId) -> Variable {
         let frame = self.frame.as_mut().expect("a local is declared before it is used");
         let outer = frame.outer_variables.as_ref().expect("only unwinding reads another's locals");
         let outer = outer[&local].clone();
+        frame.waits.always_needed.insert(first_register(&outer));
         let leaf = frame.mirror(first_register(&outer), None, &self.unit.types);
         let Variable::Cell(ty, _) = outer else { return Variable::InFrame(frame.ty, leaf) };
         let cell = self.code.register(Kind::Ref(ty));

@@ -40,7 +40,7 @@ impl Unit<'_> {
         }
     }
 
-    fn constant_value(&mut self, constant: &Const, ty: TypeId) -> InitialValue {
+    pub(super) fn constant_value(&mut self, constant: &Const, ty: TypeId) -> InitialValue {
         let given = self.scalar(constant);
         let kinds = self.types.leaves(ty);
         if let Some(leaf) = given {
@@ -57,7 +57,7 @@ impl Unit<'_> {
     }
 
     /// A function that gives only constants, as for most structs and enums, is replaced by them.
-    fn computed_value(&mut self, source: hir::FuncId) -> InitialValue {
+    pub(super) fn computed_value(&mut self, source: hir::FuncId) -> InitialValue {
         if let Some(function) = self.functions[source.index()] {
             return InitialValue::Computed(function);
         }

@@ -1,12 +1,13 @@
 //! Loops. Each is tested at the top, which the optimiser expects, and burns fuel once a round.
 
+use symbel_bytecode::debug::Storage;
 use symbel_bytecode::{BlockId, Fault, Native, Op, Operand, Reg, TypeId};
 use symbel_syntax::Span;
 
 use super::body::{Body, Variable};
 use super::builder::operands;
 use super::places::Place;
-use crate::hir::{ExprId, Iteration, LocalId, Stmt, TyKind};
+use crate::hir::{ExprId, ExprKind, Intrinsic, Iteration, LocalId, Stmt, StmtKind, TyKind};
 
 const ZERO: Operand = Operand::Int(0);
 const ONE: Operand = Operand::Int(1);
@@ -63,13 +64,18 @@ impl<'p> Body<'_, 'p> {
         span: Span,
     ) {
         let test = |this: &mut Self, done, now: bool| {
+            if now {
+                this.mark(
+                    condition.filter(|_| !test_first).map_or(span, |it| this.program[it].span),
+                );
+            }
             if let Some(condition) = condition.filter(|_| now) {
                 this.proceed_if(condition, done);
             }
         };
         let end = |this: &mut Self, done| {
             fresh.iter().for_each(|&local| this.renew(local, span));
-            this.block(step);
+            this.quietly(|this| this.block(step));
             test(this, done, !test_first);
         };
         self.rounds(span, |this, done| test(this, done, test_first), body, end);
@@ -91,16 +97,31 @@ impl<'p> Body<'_, 'p> {
                 let start = self.scalar(start);
                 let end = self.hold(end)[0];
                 self.at(span);
-                let counter = self.counter(Some(counter), start);
+                let counter = match self.visited_set(body, counter) {
+                    // A frame must know the counter for a symbol, whose id an edit may change.
+                    Some(set) => {
+                        let id = self.copied(set, &[start]);
+                        self.bind(counter, Variable::Direct(operands(&id)));
+                        id[0]
+                    }
+                    None => self.counter(Some(counter), start),
+                };
                 let begin = |this: &mut Self, done| this.proceed_below(counter, end, done);
-                self.rounds(span, begin, body, |this, _| this.increment(counter));
+                self.visit_rounds(span, begin, body, Some(counter));
             }
-            Iteration::Array { array, index, item } => {
-                self.visit_array(array, index, item, body, span);
+            Iteration::Array { array, index, item, alias } => {
+                self.visit_array(array, index, [item, alias], body, span);
             }
             Iteration::Map { map, key, value } => self.visit_map(map, key, value, body, span),
             Iteration::Flags { flags, symbol } => self.visit_flags(flags, symbol, body, span),
         }
+    }
+
+    /// The set whose ids a loop counts, if it is a loop over a set.
+    fn visited_set(&mut self, body: &[Stmt], counter: LocalId) -> Option<TypeId> {
+        let StmtKind::Let(symbol, value) = body.first()?.kind else { return None };
+        let is_id = matches!(self.program[value].kind, ExprKind::Intrinsic(Intrinsic::SymbolAt, _));
+        (is_id && self.program[counter].name.is_empty()).then(|| self.type_of(symbol))
     }
 
     fn counter(&mut self, local: Option<LocalId>, start: Operand) -> Reg {
@@ -116,15 +137,27 @@ impl<'p> Body<'_, 'p> {
         self.code.proceed_if(more, done);
     }
 
-    fn increment(&mut self, counter: Reg) {
-        self.code.emit(Op::Add, &[counter], &[counter.into(), ONE]);
+    /// The rounds of a `for (... in ...)`, each of which ends by adding one to `counter`.
+    fn visit_rounds(
+        &mut self,
+        span: Span,
+        begin: impl FnOnce(&mut Self, BlockId),
+        body: &'p [Stmt],
+        counter: Option<Reg>,
+    ) {
+        self.rounds(span, begin, body, |this, _| {
+            this.mark(span);
+            if let Some(counter) = counter {
+                this.code.emit(Op::Add, &[counter], &[counter.into(), ONE]);
+            }
+        });
     }
 
     fn visit_array(
         &mut self,
         array: ExprId,
         index: Option<LocalId>,
-        item: Option<LocalId>,
+        [item, alias]: [Option<LocalId>; 2],
         body: &'p [Stmt],
         span: Span,
     ) {
@@ -139,13 +172,16 @@ impl<'p> Body<'_, 'p> {
             this.code.emit(Op::Require { fault: Fault::ArrayShrank }, &[], &[intact]);
             this.code.copy(len_before, len);
             this.proceed_below(index, len, done);
+            if let Some(alias) = alias {
+                this.note_holders(alias, Storage::Element, &[array, index.into()]);
+            }
             if let Some(item) = item {
                 let place = Place::item(ty, [array, index.into()], this.type_of(item), span);
                 let value = this.load(&place);
                 this.bind(item, Variable::Direct(value));
             }
         };
-        self.rounds(span, begin, body, |this, _| this.increment(index));
+        self.visit_rounds(span, begin, body, Some(index));
     }
 
     fn visit_map(
@@ -179,7 +215,7 @@ impl<'p> Body<'_, 'p> {
                 this.declare(local, &content);
             }
         };
-        self.rounds(span, begin, body, |_, _| {});
+        self.visit_rounds(span, begin, body, None);
     }
 
     fn visit_flags(&mut self, flags: ExprId, symbol: LocalId, body: &'p [Stmt], span: Span) {
@@ -192,8 +228,14 @@ impl<'p> Body<'_, 'p> {
         let begin = |this: &mut Self, done| {
             if is_wide {
                 let next = this.unit.call_to_hook("__flags_next");
-                this.code.emit(next, &[id], &[rest.into(), id.into()]);
+                // A frame holds just the symbols to come, as an edit may put them in another order.
+                let after = if this.frame.is_some() { ZERO } else { id.into() };
+                this.code.emit(next, &[id], &[rest.into(), after]);
                 this.code.proceed_if(id.into(), done);
+                if this.frame.is_some() {
+                    let remove = this.unit.call_to_hook("__flags_with");
+                    this.code.emit(remove, &[rest], &[rest.into(), id.into(), ZERO]);
+                }
             } else {
                 this.code.proceed_if(rest.into(), done);
                 let bit = this.code.int(Op::TrailingZeros, &[rest.into()]);
@@ -203,6 +245,6 @@ impl<'p> Body<'_, 'p> {
             }
             this.bind(symbol, Variable::Direct(operands(&[id])));
         };
-        self.rounds(span, begin, body, |_, _| {});
+        self.visit_rounds(span, begin, body, None);
     }
 }

@@ -16,9 +16,12 @@ mod builder;
 mod calls;
 mod closures;
 mod conditions;
+mod continuity;
+mod debug;
 mod defers;
 mod entries;
 mod expressions;
+mod fingerprints;
 mod frames;
 mod globals;
 mod loops;
@@ -33,11 +36,14 @@ mod tasks;
 mod tests;
 mod types;
 mod unwinding;
+mod waits;
 
 use std::collections::VecDeque;
 
 use foldhash::HashMap;
 use smallvec::SmallVec;
+use symbel_bytecode::continuity::Routine;
+use symbel_bytecode::debug::DebugInfo;
 use symbel_bytecode::{
     FileId, FuncId, Function, Import, ImportId, Module, Native, Op, Operand, Provider, Site,
     SourceFile, StringId, TypeId,
@@ -55,15 +61,19 @@ type Value = SmallVec<[Operand; 3]>;
 type TypeList = SmallVec<[TypeId; 4]>;
 
 /// Lowers a checked program. It fails only for a type that is too large to lay out.
-pub fn lower(program: &Program) -> Result<Module, Vec<Diagnostic>> {
+pub fn lower(program: &Program, debug: bool) -> Result<(Module, DebugInfo), Vec<Diagnostic>> {
     Types::check_sizes(program)?;
     let mut unit = Unit::new(program);
+    unit.notes = debug.then(debug::Notes::default);
     unit.declare_globals();
     unit.declare_entries();
     unit.drain();
+    unit.provide_for_saves();
     unit.guard_cancellable_functions();
     unit.check_early_reads();
-    unit.finish()
+    unit.describe_for_saves();
+    let info = unit.finish_notes();
+    Ok((unit.finish()?, info))
 }
 
 /// The module that is being written.
@@ -85,11 +95,14 @@ struct Unit<'p> {
     tasks: HashMap<hir::FuncId, tasks::Task>,
     /// The functions through which tasks are called dynamically.
     task_entries: HashMap<hir::FuncId, FuncId>,
+    /// Where each task waits. They have no lines yet.
+    routines: Vec<(hir::FuncId, Routine)>,
     closures: closures::Closures,
     sets: sets::SetData,
     /// Whether each local can change in the middle of an expression.
     volatile: Vec<bool>,
     lines: Vec<Option<LineIndex>>,
+    notes: Option<debug::Notes>,
 }
 
 impl<'p> Unit<'p> {
@@ -110,10 +123,12 @@ impl<'p> Unit<'p> {
             deferring: Vec::new(),
             tasks: HashMap::default(),
             task_entries: HashMap::default(),
+            routines: Vec::new(),
             closures: closures::Closures::new(program),
             sets: sets::SetData::default(),
             volatile: places::volatile_locals(program),
             lines: vec![None; program.files.len()],
+            notes: None,
         }
     }
 

@@ -36,11 +36,21 @@ fn implementations(ty: &Type) -> impl Iterator<Item = (Target, FuncId)> {
     })
 }
 
-/// For each function, whether a call of it can lead to that import with no other import between.
-pub(super) fn callers_of_import(module: &Module, types: &[Type], import: usize) -> Vec<bool> {
+/// For each function, whether a call of it can lead to an operation that passes `is_sought`, by way of
+/// `functions` alone and with no import between.
+pub(super) fn callers_of(
+    module: &Module,
+    types: &[Type],
+    functions: impl Iterator<Item = FuncId>,
+    is_sought: impl Fn(Op) -> bool,
+) -> Vec<bool> {
+    let mut unvisited = Vec::new();
     let mut callers: HashMap<Target, Vec<Target>> = HashMap::default();
     let mut link = |callee, caller| callers.entry(callee).or_default().push(caller);
-    for (function, id) in module.functions.iter().zip((0..).map(FuncId)) {
+    for id in functions {
+        let function = &module.functions[id.index()];
+        unvisited
+            .extend(function.instrs().any(|it| is_sought(it.op)).then_some(Target::Function(id)));
         let callees = function.instrs().filter_map(|instr| Target::of(instr.op));
         callees.for_each(|callee| link(callee, Target::Function(id)));
     }
@@ -52,7 +62,6 @@ pub(super) fn callers_of_import(module: &Module, types: &[Type], import: usize) 
     }
 
     let mut leads_there = vec![false; module.functions.len()];
-    let mut unvisited = vec![Target::Import(import)];
     while let Some(target) = unvisited.pop() {
         if let Target::Function(id) = target {
             leads_there[id.index()] = true;

@@ -86,7 +86,7 @@ impl Body<'_, '_> {
         self.call_hook("__begin_state", &[]);
         let [again, body] = [(); 2].map(|()| self.code.block());
         let frame = self.frame();
-        frame.again = Some(frame.add_point(again));
+        frame.again = Some(frame.add_point(again, 0, 0));
         frame.reload_at(again);
         self.code.jump(body);
         self.code.enter(again);

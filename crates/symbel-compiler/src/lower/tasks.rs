@@ -155,16 +155,26 @@ impl Body<'_, '_> {
         let get_point = self.frame().get(POINT);
         let point = self.code.int(get_point, &[Reg(0).into()]);
         let start = self.code.block();
-        self.frame().add_point(start);
+        self.frame().add_point(start, 0, 0);
         self.frame().reload_at(start);
         self.code.enter(start);
 
         let first = self.code.next_register();
-        let params: Registers = incoming.iter().flat_map(|&ty| self.fresh(ty)).collect();
+        let (program, mut params) = (self.program, Registers::new());
+        let names = self.function().params.iter().map(|&param| program[param].name.clone());
+        let closure = (incoming.len() > names.len()).then(|| "$closure".into());
+        for (&ty, name) in incoming.iter().zip(closure.into_iter().chain(names)) {
+            let registers = self.fresh(ty);
+            self.frame().note_argument(name, registers[0]);
+            params.extend(registers);
+        }
         match &self.function().body {
             hir::Body::Code(statements) => {
                 self.bind_params(first);
+                self.mark_entry();
                 if self.function().kind == FunctionKind::State {
+                    // `stay` comes back to the state's frame from anywhere.
+                    self.frame().waits.always_needed.extend(params.first());
                     self.begin_state();
                 }
                 self.block(statements);
@@ -185,8 +195,12 @@ impl Body<'_, '_> {
     /// Has the next turn start at `block`.
     pub(super) fn set_point(&mut self, block: BlockId) {
         let frame = self.frame.as_mut().expect("only a task suspends");
-        let point = frame.add_point(block);
+        let armed = if frame.ticket.is_some() { 1 } else { self.defers.latest() };
+        let point = frame.add_point(block, self.code.offset, armed);
+        frame.waits.add_resumption(self.code.current(), block);
         frame.set(&mut self.code, POINT, point);
+        let number = frame.points.len() - 1;
+        self.note_suspension(number);
     }
 
     pub(super) fn end_turn(&mut self) {
@@ -281,6 +295,7 @@ impl Body<'_, '_> {
         let [poll, suspended, after] = [(); 3].map(|()| self.code.block());
         self.set_callee(callee, routine);
         self.set_point(poll);
+        self.frame().waits.add_call(callee.leaf);
         self.code.enter(poll);
         let routine = self.callee_frame(callee);
         let returned = self.code.int(callee.resume, &[routine]);

@@ -101,6 +101,11 @@ impl<'p> Types<'p> {
         })
     }
 
+    /// The id of a type, if it has been named.
+    pub(super) fn known(&self, ty: Ty) -> Option<TypeId> {
+        self.ids[ty.index()]
+    }
+
     /// The ids of those of `types` that are not `void`.
     pub(super) fn list(&mut self, types: impl IntoIterator<Item = Ty>) -> TypeList {
         types.into_iter().filter(|&ty| ty != Ty::VOID).map(|ty| self.id(ty)).collect()

@@ -5,7 +5,7 @@
 //! cancel itself from within the call. Those few are lowered again, with a frame that they announce to
 //! the scheduler for as long as they run.
 
-use symbel_bytecode::{BlockId, Exit, Kind, Native, Op, Operand, Provider, Reg};
+use symbel_bytecode::{BlockId, Exit, FuncId, ImportId, Kind, Native, Op, Operand, Provider, Reg};
 
 use super::body::Body;
 use super::builder::Builder;
@@ -20,7 +20,9 @@ impl Unit<'_> {
         let abandon = Provider::Library(Native::Abandon);
         let abandon = self.module.imports.iter().position(|import| import.provider == abandon);
         let Some(abandon) = abandon.filter(|_| !self.deferring.is_empty()) else { return };
-        let cancels = reach::callers_of_import(&self.module, self.types.table(), abandon);
+        let abandons = |op| op == Op::CallImport { import: ImportId::new(abandon) };
+        let functions = (0..self.module.functions.len()).map(FuncId::new);
+        let cancels = reach::callers_of(&self.module, self.types.table(), functions, abandons);
         for source in std::mem::take(&mut self.deferring) {
             let id = self.function(source);
             if cancels[id.index()] {
@@ -64,7 +66,7 @@ impl Unit<'_> {
 impl<'p> Body<'_, 'p> {
     /// Writes the function that unwinds the frame, and then keeps the frame up to date in this one.
     pub(super) fn finish_with_frame(self, task: Task) -> (Builder, Frame) {
-        let Body { unit, source, mut code, variables, defers, frame, .. } = self;
+        let Body { unit, source, mut code, variables, defers, frame, cursor, .. } = self;
         let mut frame = frame.expect("the function has a frame");
         let this = std::mem::replace(&mut frame.this, Reg(0));
         frame.outer_variables = Some(variables);
@@ -74,14 +76,18 @@ impl<'p> Body<'_, 'p> {
         (body.frame, body.defers) = (Some(frame), Defers::nested());
         body.unwind_callees();
         body.run_cleanups(&defers.cleanups);
+        let unwinding = body.cursor;
         let Body { code: unwind, frame: Some(mut frame), .. } = body else {
             unreachable!("the frame stays with the body")
         };
         unit.module.functions[task.unwind.index()] = unit.locate(unwind, source);
 
+        unit.note_frame(unwinding, &frame);
         frame.this = this;
         code.offset = unit.program[source].span.start;
-        frame.mirror_registers(&mut code, &unit.types);
+        let routine = frame.mirror_registers(&mut code, &unit.types);
+        unit.note_frame(cursor, &frame);
+        unit.routines.extend(routine.map(|routine| (source, routine)));
         (code, frame)
     }
 
@@ -115,6 +121,7 @@ impl<'p> Body<'_, 'p> {
         for (cleanup, &entry) in cleanups.iter().zip(&entries[1..]).rev() {
             self.code.enter(entry);
             self.arm(cleanup.outer);
+            self.cursor.scope = cleanup.scope;
             self.block(cleanup.statements);
             self.code.jump(entries[cleanup.outer]);
         }

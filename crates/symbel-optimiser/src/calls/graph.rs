@@ -111,6 +111,7 @@ pub fn roots(module: &Module) -> impl Iterator<Item = FuncId> {
         _ => &[],
     });
     initialisers(module)
+        .chain(module.continuity.functions())
         .chain(module.exports.iter().map(|export| export.function))
         .chain(module.tests.iter().map(|test| test.function))
         .chain(module.tables.iter().flat_map(|table| table.functions.iter().copied()))

@@ -1,12 +1,13 @@
 //! The state of one VM, whose first fields the engines read and write directly.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 use super::{CLASS_COUNT, Mode};
 use crate::error::Failure;
 use crate::heap::Heap;
 use crate::host::{Environment, HostFns, Jobs, Sealed};
-use crate::library::Random;
+use crate::library::{Random, SlotRequests};
 use crate::limits::{Limits, Meter};
 use crate::text::{Builder, Words};
 use crate::{Program, interp};
@@ -69,6 +70,8 @@ pub struct Context {
     /// What the environment has yet to get.
     pub(crate) output: String,
     pub(crate) flushes_lines: bool,
+    /// Whether output is dropped, as while a restore runs initialisers.
+    pub(crate) is_muted: bool,
     pub(crate) stack: interp::Stack,
     pub(crate) heap: Heap,
     pub(crate) builder: Builder,
@@ -78,21 +81,25 @@ pub struct Context {
     pub(crate) meter: Meter,
     pub(crate) failure: Failure,
     pub(crate) jobs: Jobs,
+    pub(crate) slots: SlotRequests,
     pub(crate) environment: Box<dyn Environment>,
     /// How many initialisers have run.
     pub(crate) initialised: usize,
-    /// What `globals` points to.
-    _globals: Vec<u64>,
+    #[cfg(feature = "debugger")]
+    pub(crate) watching: crate::debug::Watching,
+    /// What `globals` points to. A [`Probe`](crate::Probe) shares it.
+    pub(crate) global_words: Arc<[AtomicU64]>,
 }
 
 impl Context {
     pub(crate) fn new(program: Arc<Program>, host_fns: HostFns) -> Box<Context> {
-        let (mut globals, limits) = (vec![0; program.global_words()], Limits::default());
+        let globals: Arc<[_]> = (0..program.global_words()).map(|_| AtomicU64::new(0)).collect();
+        let limits = Limits::default();
         Box::new(Context {
             fuel: 0,
             depth: limits.depth.into(),
             marking: 0,
-            globals: globals.as_mut_ptr(),
+            globals: globals.as_ptr().cast_mut().cast(),
             roots: 0,
             native: Default::default(),
             runs: Default::default(),
@@ -104,6 +111,7 @@ impl Context {
             host_fns,
             output: String::new(),
             flushes_lines: false,
+            is_muted: false,
             stack: Default::default(),
             heap: Heap::new(size_of_val(&globals[..])),
             builder: Builder::default(),
@@ -113,9 +121,12 @@ impl Context {
             meter: Meter::default(),
             failure: Failure::default(),
             jobs: Jobs::default(),
+            slots: SlotRequests::default(),
             environment: Box::new(Sealed),
             initialised: 0,
-            _globals: globals,
+            #[cfg(feature = "debugger")]
+            watching: Default::default(),
+            global_words: globals,
         })
     }
 

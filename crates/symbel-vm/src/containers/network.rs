@@ -93,7 +93,7 @@ pub struct State {
     /// How much of the pool has ever been taken.
     taken: u32,
     /// The number of nodes past which unused ones are looked for again.
-    sweep_at: u32,
+    pub sweep_at: u32,
     /// For each size, one more than the start of a free run, whose first exit leads to the next.
     free: [u32; SIZES],
 }

@@ -223,12 +223,6 @@ impl Roots {
         }
     }
 
-    /// The index and the object of each.
-    #[cfg(feature = "debugger")]
-    pub fn entries(&mut self) -> impl Iterator<Item = (usize, u64)> {
-        self.objects.iter().map(|(index, &mut (_, object))| (index, object))
-    }
-
     /// The slot and the object of each root that the host still has.
     pub fn entries(&mut self) -> impl Iterator<Item = (usize, u64)> {
         _ = self.live();

@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use symbel_bytecode::{FuncId, InitialValue, Operand};
+use symbel_bytecode::{FuncId, InitialValue, Initialiser};
 
 use crate::abi::{Binding, Context, Header, Mode, Status, call_function};
 use crate::error::{ErrorKind, Failed, Reach, RuntimeError};
@@ -37,7 +37,7 @@ impl Context {
     ///
     /// `slots` holds its arguments and has room for its results, and `state` is the host's.
     #[inline(always)]
-    pub(super) unsafe fn enter(
+    pub(crate) unsafe fn enter(
         &mut self,
         function: FuncId,
         slots: *mut u64,
@@ -108,6 +108,19 @@ impl Context {
     ///
     /// `state` is the host's.
     pub(super) unsafe fn initialise(&mut self) -> Result<(), RuntimeError> {
+        // SAFETY: as the caller promises.
+        unsafe { self.initialise_but(|_| false) }
+    }
+
+    /// As [`initialise`](Self::initialise), but passes over those whose global `has_value`.
+    ///
+    /// # Safety
+    ///
+    /// Likewise.
+    pub(crate) unsafe fn initialise_but(
+        &mut self,
+        has_value: impl Fn(&Initialiser) -> bool,
+    ) -> Result<(), RuntimeError> {
         let pending = self.initialised..self.program.module().initialisers.len();
         if pending.is_empty() {
             return Ok(());
@@ -118,15 +131,14 @@ impl Context {
         let program = Arc::clone(&self.program);
         let mut slots = smallvec::SmallVec::<[u64; 16]>::new();
         for step in &program.module().initialisers[pending] {
+            if has_value(step) {
+                self.initialised += 1;
+                continue;
+            }
             slots.clear();
             match &step.value {
                 InitialValue::Constant(leaves) => {
-                    slots.extend(leaves.iter().map(|leaf| match *leaf {
-                        Operand::Int(value) => value as u64,
-                        Operand::Float(bits) => bits.0,
-                        Operand::String(id) => program.string(id),
-                        Operand::Null | Operand::Reg(_) => 0,
-                    }))
+                    slots.extend(leaves.iter().map(|&leaf| program.constant(leaf)));
                 }
                 &InitialValue::Computed(function) => {
                     slots.resize(program.signatures[function.index()].words, 0);

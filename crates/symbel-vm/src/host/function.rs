@@ -53,6 +53,7 @@ impl<S> HostFn<S> {
                 unsafe { scope.context.export(&signature.params, slots) };
                 function(&mut scope, slots)?;
                 assert!(std::ptr::eq(scope.context, context), "a host function replaced its scope");
+                log!(scope.context, Return, [], &slots[..signature.results.words]);
                 scope.context.import(&signature.results, slots)
             });
             // SAFETY: the scope has ended.
@@ -74,14 +75,19 @@ pub(crate) unsafe extern "C" fn call_host(
             return Err(failed).into();
         }
         let function = (&*Arc::as_ptr(&(*context).host_fns))[binding.import.index()].as_deref();
-        function.expect("linking has bound every import")(context, slots, binding)
+        let call = || function.expect("linking has bound every import")(context, slots, binding);
+        #[cfg(feature = "debugger")]
+        if (*context).watching.is_on {
+            return crate::debug::call_host(context, slots, binding, call);
+        }
+        call()
     }
 }
 
 /// A program with a function for each of its host imports: all that a [`Vm`](crate::Vm) is made from.
 pub struct Linked<S> {
-    pub(super) program: Arc<Program>,
-    pub(super) functions: HostFns,
+    pub(crate) program: Arc<Program>,
+    pub(crate) functions: HostFns,
     state: PhantomData<fn(&mut S)>,
 }
 

@@ -14,10 +14,10 @@ use symbel_bytecode::{GlobalId, Layout, Role, Type, TypeId};
 use super::Scope;
 use super::scope::misuse;
 use crate::RuntimeError;
-use crate::abi::{Context, HEADER_BYTES};
+use crate::abi::Context;
 use crate::error::Outcome;
-use crate::heap::{HostObjects, HostValue};
-use crate::object::{AnyKeys, Array, Call, Cursor, Map, Value, View, pointer};
+use crate::heap::HostValue;
+use crate::object::{AnyKeys, Array, Call, Cursor, Map, Value, View};
 use crate::program::Form;
 use crate::text::Style;
 
@@ -64,6 +64,7 @@ impl<S> Scope<'_, S> {
 
     /// A new string.
     pub fn new_string(&mut self, text: &str) -> Result<u64> {
+        log!(self.context, NewString, text text);
         self.context.make(|call| Ok(call.new_string(text)?.word()))
     }
 
@@ -74,6 +75,7 @@ impl<S> Scope<'_, S> {
 
     /// The word with these letters, in lower case.
     pub fn word(&mut self, letters: &str) -> Result<u64> {
+        log!(self.context, Word, text letters);
         self.context.operate(|call| Ok(call.intern(letters)?.0))
     }
 
@@ -91,6 +93,7 @@ impl<S> Scope<'_, S> {
 
     /// A new, empty array of type `ty`, with room for `capacity` elements.
     pub fn new_array(&mut self, ty: TypeId, capacity: usize) -> Result<u64> {
+        log!(self.context, NewArray, [ty.0, capacity]);
         self.context.expect_form(ty, Form::Array)?;
         self.context.make(|call| Ok(call.new_array(ty, capacity as u64)?.done().word()))
     }
@@ -102,6 +105,7 @@ impl<S> Scope<'_, S> {
 
     /// Reads an element.
     pub fn array_get(&mut self, array: u64, index: usize, slots: &mut [u64]) -> Result {
+        log!(self.context, ArrayGet, [array, index, slots.len()]);
         let ty = self.context.operate(|call| {
             let array = call.indexed(array, index)?;
             call.read(array.get(index).words(), slots).map(|()| array.item_type())
@@ -113,6 +117,7 @@ impl<S> Scope<'_, S> {
 
     /// Replaces an element.
     pub fn array_set(&mut self, array: u64, index: usize, slots: &[u64]) -> Result {
+        log!(self.context, ArraySet, [array, index], slots);
         self.context.operate(|call| {
             let (array, mut words) = (call.indexed(array, index)?, Words::new());
             let item = call.value(array.item_type(), slots, &mut words)?;
@@ -123,6 +128,7 @@ impl<S> Scope<'_, S> {
 
     /// Appends an element.
     pub fn array_push(&mut self, array: u64, slots: &[u64]) -> Result {
+        log!(self.context, ArrayPush, [array], slots);
         self.context.operate(|call| {
             let (array, mut words) = (call.array(array)?, Words::new());
             let item = call.value(array.item_type(), slots, &mut words)?;
@@ -132,12 +138,14 @@ impl<S> Scope<'_, S> {
 
     /// A new, empty map of type `ty`.
     pub fn new_map(&mut self, ty: TypeId) -> Result<u64> {
+        log!(self.context, NewMap, [ty.0]);
         self.context.expect_form(ty, Form::Map)?;
         self.context.make(|call| Ok(call.new_map(ty)?.word()))
     }
 
     /// Gives a key a value.
     pub fn map_set(&mut self, map: u64, key: &[u64], value: &[u64]) -> Result {
+        log!(self.context, MapSet, [map, key.len()], key, value);
         self.context.operate(|call| {
             let (mut key_words, mut value_words) = (Words::new(), Words::new());
             let mut call = Call::new(call);
@@ -156,6 +164,7 @@ impl<S> Scope<'_, S> {
         key: &mut [u64],
         value: &mut [u64],
     ) -> Result<bool> {
+        log!(self.context, MapNext, [map, cursor.position, cursor.stamp, key.len(), value.len()]);
         let types = self.context.operate(|call| {
             let map = call.map(map)?;
             let Some(entry) = map.next(call, *cursor) else { return Ok(None) };
@@ -173,6 +182,7 @@ impl<S> Scope<'_, S> {
 
     /// A new object or boxed enum of type `ty`, with all the leaves of its body.
     pub fn new_object(&mut self, ty: TypeId, slots: &[u64]) -> Result<u64> {
+        log!(self.context, NewObject, [ty.0], slots);
         self.context.expect_form(ty, Form::Record)?;
         self.context.make(|call| {
             let words = call.checked(call.program.module().body(ty), slots)?;
@@ -183,6 +193,7 @@ impl<S> Scope<'_, S> {
 
     /// Reads all the leaves of the body of an object or a boxed enum.
     pub fn fields(&mut self, object: u64, slots: &mut [u64]) -> Result {
+        log!(self.context, Fields, [object, slots.len()]);
         let object = self.context.object(object)?;
         let ty = object.ty();
         self.context.operate(|call| match object.view(call.program) {
@@ -196,6 +207,7 @@ impl<S> Scope<'_, S> {
 
     /// Replaces all the leaves of an object of a class.
     pub fn set_fields(&mut self, object: u64, slots: &[u64]) -> Result {
+        log!(self.context, SetFields, [object], slots);
         let object = self.context.object(object)?;
         let ty = object.ty();
         if !matches!(&self.program().module().types[ty.index()], Type::Object(class) if class.role == Role::Class)
@@ -212,14 +224,9 @@ impl<S> Scope<'_, S> {
 
     /// A new object of the host type `ty`. `value` is dropped when that is collected.
     pub fn new_host(&mut self, ty: TypeId, value: HostValue) -> Result<u64> {
+        log!(self.context, NewHost, [ty.0]);
         self.context.expect_form(ty, Form::Host)?;
-        self.context.make(|call| {
-            call.prepare_for(HostObjects::size(&value))?;
-            let object = call.allocate(ty, HEADER_BYTES + 8)?;
-            // SAFETY: the object is new, and has one word after its header.
-            unsafe { *pointer(object + HEADER_BYTES as u64) = call.heap.hosts.insert(value) };
-            Ok(object)
-        })
+        self.context.make(|call| call.new_host_object(ty, value))
     }
 
     /// The value of an object of a host type.
@@ -233,6 +240,7 @@ impl<S> Scope<'_, S> {
 
     /// Reads a global, with `symbol` 0, or that symbol's entry of a column.
     pub fn global(&mut self, global: GlobalId, symbol: u32, slots: &mut [u64]) -> Result {
+        log!(self.context, Global, [global.0, symbol, slots.len()]);
         let (ty, row) = self.context.row(global, symbol)?;
         // SAFETY: the row lies in the globals, and holds a value of this type or else zeros.
         unsafe {
@@ -244,6 +252,7 @@ impl<S> Scope<'_, S> {
 
     /// Writes what [`global`](Self::global) reads, if it is a variable.
     pub fn set_global(&mut self, global: GlobalId, symbol: u32, slots: &[u64]) -> Result {
+        log!(self.context, SetGlobal, [global.0, symbol], slots);
         let (ty, row) = self.context.row(global, symbol)?;
         if !self.program().module().globals[global.index()].mutable {
             return Err(misuse("a constant in place of a variable"));
@@ -259,7 +268,10 @@ impl<S> Scope<'_, S> {
 
 impl Context {
     /// Runs an operation of the host on the heap. Outside a call it spends no fuel.
-    fn operate<R>(&mut self, action: impl FnOnce(&mut Call<'_>) -> Outcome<R>) -> Result<R> {
+    pub(crate) fn operate<R>(
+        &mut self,
+        action: impl FnOnce(&mut Call<'_>) -> Outcome<R>,
+    ) -> Result<R> {
         let idle_fuel = (self.nesting == 0).then(|| std::mem::replace(&mut self.fuel, i64::MAX));
         let outcome = action(&mut Call::new(self));
         self.fuel = idle_fuel.unwrap_or(self.fuel);
@@ -345,7 +357,7 @@ impl<'a> Call<'a> {
     }
 
     /// The words of `layout` in `slots`, with their handles checked and turned into references.
-    fn checked(&mut self, layout: &Layout, slots: &[u64]) -> Outcome<Words> {
+    pub(crate) fn checked(&mut self, layout: &Layout, slots: &[u64]) -> Outcome<Words> {
         let slots = slots
             .get(..layout.words as usize)
             .ok_or_else(|| self.throw(misuse("too few slots")))?;
@@ -360,7 +372,12 @@ impl<'a> Call<'a> {
     }
 
     /// The value of type `ty` in `slots`, checked and stored in `words`.
-    fn value<'w>(&mut self, ty: TypeId, slots: &[u64], words: &'w mut Words) -> Outcome<Value<'w>> {
+    pub(crate) fn value<'w>(
+        &mut self,
+        ty: TypeId,
+        slots: &[u64],
+        words: &'w mut Words,
+    ) -> Outcome<Value<'w>> {
         let module = self.program.module();
         if ty.index() >= module.types.len() {
             return Err(self.throw(misuse("an unknown type")));

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use symbel_bytecode::FuncId;
 
-use super::{Environment, Linked, Scope};
+use super::{Checkpoint, Environment, ForeignCheckpoint, Linked, Scope};
 use crate::abi::Context;
 use crate::library::Random;
 use crate::{InterruptHandle, Limits, Program, RuntimeError, Stress};
@@ -17,7 +17,7 @@ use crate::{InterruptHandle, Limits, Program, RuntimeError, Stress};
 ///
 /// It holds no state of the host: each call borrows that.
 pub struct Vm<S = ()> {
-    context: Box<Context>,
+    pub(crate) context: Box<Context>,
     state: PhantomData<fn(S) -> S>,
 }
 
@@ -77,6 +77,7 @@ impl<S> Vm<S> {
     /// Replaces its limits. A [total](crate::Fuel::Total) of fuel starts over.
     pub fn set_limits(&mut self, limits: Limits) {
         self.context.set_limits(limits);
+        self.context.collect_if_over_cap();
     }
 
     /// The means to stop its script. From now on it runs the code that polls, as under a fuel limit.
@@ -86,6 +87,11 @@ impl<S> Vm<S> {
         handle
     }
 
+    /// The means to read `global` from another thread.
+    pub fn probe(&self, global: symbel_bytecode::GlobalId) -> super::Probe {
+        super::Probe::new(&self.context, global)
+    }
+
     /// The fuel that it has spent. Calls and loops count only under a fuel limit or an interrupt handle.
     pub fn fuel_spent(&self) -> u64 {
         self.context.fuel_spent()
@@ -93,6 +99,8 @@ impl<S> Vm<S> {
 
     /// Starts the random sequence over, as a script's `seed(n)` does.
     pub fn seed(&mut self, n: i64) {
+        #[cfg(feature = "debugger")]
+        self.context.watching.forget();
         self.context.random = Random(n as u64);
     }
 
@@ -101,6 +109,21 @@ impl<S> Vm<S> {
         let failures = std::mem::take(&mut self.context.jobs.failures);
         self.context.heap.release(failures.iter().map(RuntimeError::size).sum());
         failures
+    }
+
+    /// Makes `checkpoint` a copy of all that its script can change, and reuses the memory that it has.
+    pub fn checkpoint_into(&mut self, checkpoint: &mut Checkpoint) {
+        self.context.checkpoint_into(checkpoint);
+    }
+
+    /// Goes back, or forward, to one of its checkpoints.
+    pub fn rollback(&mut self, checkpoint: &Checkpoint) -> Result<(), ForeignCheckpoint> {
+        #[cfg(feature = "debugger")]
+        self.context.watching.forget();
+        // A scope that was leaked has left its pins.
+        self.context.heap.pinned.clear();
+        // SAFETY: no call is active, and nothing is pinned.
+        unsafe { self.context.rollback(checkpoint) }
     }
 
     /// The bytes that count towards its memory cap, garbage included.
@@ -134,6 +157,20 @@ impl<S> Vm<S> {
     pub fn collect_for(&mut self, duration: std::time::Duration) -> bool {
         let start = std::time::Instant::now();
         self.collect_while(|| start.elapsed() < duration)
+    }
+
+    /// Has `watcher` called at its stops from now on, if its program [has debug
+    /// information](Program::with_debug_info). Time and the recording start over.
+    #[cfg(feature = "debugger")]
+    pub fn watch(&mut self, watcher: Option<crate::debug::Watcher>) {
+        self.context.watch(watcher);
+    }
+
+    /// Whether it has a watcher. It loses that with its program.
+    #[cfg(feature = "debugger")]
+    #[inline]
+    pub fn is_watched(&self) -> bool {
+        self.context.watching.is_on
     }
 
     /// Makes it collect far too often, for tests.

@@ -14,6 +14,7 @@ mod maps;
 mod program;
 mod random;
 mod search;
+mod slots;
 mod snapshots;
 mod strings;
 mod texts;
@@ -21,6 +22,7 @@ mod texts;
 use symbel_bytecode::{Import, Native, TypeId};
 
 pub use random::Random;
+pub use slots::{SlotRequest, SlotRequests};
 
 use crate::abi::ImportFn;
 use crate::object::{AnyKeys, KeyForm, PlainKeys, StringKeys, WordKeys, body};
@@ -69,6 +71,8 @@ pub fn bind(native: Native, import: &Import, shapes: &[Shape]) -> ImportFn {
         (Native::Args, _) => body(program::args),
         (Native::ReadFile, _) => body(program::read_file),
         (Native::Clock, _) => body(program::clock),
+        (Native::RequestSlot, _) => body(slots::request),
+        (Native::SlotAnswer, _) => body(slots::answer),
         (Native::PollLine, _) => body(program::poll_line),
 
         (Native::Protect, _) => crate::host::protect,

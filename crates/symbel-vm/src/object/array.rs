@@ -123,7 +123,8 @@ impl<'a> Array<'a> {
         has_flag(self.word, flag::FROZEN)
     }
 
-    pub(super) fn freeze(self) {
+    /// Makes every later change an error.
+    pub fn freeze(self) {
         set_flag(self.word, flag::FROZEN, true);
         self.with_head(|head| (head.writable, head.capacity) = (0, 0));
     }

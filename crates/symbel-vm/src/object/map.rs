@@ -15,6 +15,7 @@
 //! entry finds its place again, whatever has happened to the map since.
 
 mod refill;
+mod stamps;
 
 use std::cell::Cell;
 
@@ -325,7 +326,8 @@ impl<'a> Map<'a> {
         has_flag(self.word, flag::FROZEN)
     }
 
-    pub(super) fn freeze(self) {
+    /// Makes every later change an error.
+    pub fn freeze(self) {
         set_flag(self.word, flag::FROZEN, true);
     }
 

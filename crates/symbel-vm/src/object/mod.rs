@@ -11,6 +11,7 @@
 
 mod array;
 mod call;
+mod cells;
 mod compare;
 mod freeze;
 mod graph;
@@ -28,7 +29,7 @@ pub use call::{Call, Cursor, Fixed, Word, body};
 pub use graph::{Graph, GraphHead};
 pub use keys::{AnyKeys, KeyForm, Keys, PlainKeys, StringKeys, WordKeys};
 pub use map::{Map, MapHead};
-pub use snapshot::{Recording, Snapshot, add_shapes};
+pub use snapshot::{Pairs, Part, Recording, Snapshot, add_shapes};
 pub use string::{Constants, Span, Str};
 pub use text::{Chunks, Text, TextHead};
 pub use value::{Leaf, Leaves, Object, Value, View};

@@ -145,8 +145,8 @@ pub enum View<'a> {
     Array(Array<'a>),
     Map(Map<'a>),
     Text(Text<'a>),
-    Graph(#[allow(dead_code, reason = "graphs compare and print by identity")] Graph<'a>),
-    Snapshot(#[allow(dead_code, reason = "snapshots compare and print by identity")] Snapshot<'a>),
+    Graph(Graph<'a>),
+    Snapshot(Snapshot<'a>),
     /// A class, closure, cell, task, job or boxed enum.
     Record(Leaves<'a>),
     /// An object of the host, by its index in the table of them.

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicPtr, Ordering};
 
 use foldhash::fast::FixedState;
 use indexmap::IndexSet;
-use symbel_bytecode::{FuncId, GlobalId, ImportId, StringId, TypeId, Verified};
+use symbel_bytecode::{FuncId, GlobalId, ImportId, Operand, StringId, TypeId, Verified};
 
 pub(crate) use shape::{Form, Shape, references};
 pub use signature::Binding;
@@ -45,6 +45,8 @@ pub struct Program {
     /// The position of the initialiser of each global and symbol.
     pub(crate) initialisers: HashMap<(GlobalId, u32), usize, FixedState>,
     pub(crate) interp: interp::Code,
+    #[cfg(feature = "debugger")]
+    pub(crate) debuggable: Option<crate::debug::Debuggable>,
 }
 
 impl Program {
@@ -78,6 +80,8 @@ impl Program {
             words: module.words.iter().map(|word| word.as_str().into()).collect(),
             initialisers: initialisers.zip(0..).collect(),
             interp: interp::Code::new(&module),
+            #[cfg(feature = "debugger")]
+            debuggable: None,
             module,
         }))
     }
@@ -125,6 +129,16 @@ impl Program {
         self.constants.get(id.index()).word()
     }
 
+    /// The word of an operand that is no register.
+    pub(crate) fn constant(&self, operand: Operand) -> u64 {
+        match operand {
+            Operand::Int(value) => value as u64,
+            Operand::Float(bits) => bits.0,
+            Operand::String(id) => self.string(id),
+            Operand::Null | Operand::Reg(_) => 0,
+        }
+    }
+
     /// The first word of a global. In a column, the row of symbol `id` is `id - 1` values further on.
     #[inline]
     pub fn global_offset(&self, global: GlobalId) -> usize {
@@ -158,6 +172,16 @@ impl Program {
     #[inline(always)]
     pub(crate) fn shape(&self, ty: TypeId) -> &Shape {
         &self.shapes[ty.index()]
+    }
+
+    /// The registers of a function that a debugger may read at any stop.
+    #[cfg_attr(not(feature = "debugger"), allow(unused_variables))]
+    pub(crate) fn pinned(&self, function: FuncId) -> &[symbel_bytecode::Reg] {
+        #[cfg(feature = "debugger")]
+        if let Some(debuggable) = &self.debuggable {
+            return &debuggable.pinned[function.index()];
+        }
+        &[]
     }
 
     pub(crate) fn shapes(&self) -> &[Shape] {

@@ -22,6 +22,12 @@ pub struct Builder {
 }
 
 impl Builder {
+    /// Gives its room back.
+    #[cfg(feature = "debugger")]
+    pub fn discard(self, heap: &mut Heap) {
+        heap.release(self.reserved);
+    }
+
     /// Drops the text from `start` on.
     #[inline]
     pub fn truncate(&mut self, start: usize, heap: &mut Heap) {
@@ -94,7 +100,7 @@ impl Context {
         if self.output.len() + text.len() > OUTPUT_BYTES {
             self.flush()?;
             if text.len() > OUTPUT_BYTES {
-                return self.ask(|environment| environment.write(text));
+                return self.tell(text);
             }
         }
         self.output.push_str(text);
@@ -109,8 +115,12 @@ impl Context {
 
     #[cold]
     fn flush_now(&mut self) -> Outcome {
+        if self.is_muted {
+            self.output.clear();
+            return Ok(());
+        }
         let mut output = std::mem::take(&mut self.output);
-        let outcome = self.ask(|environment| environment.write(&output));
+        let outcome = self.tell(&output);
         output.clear();
         self.output = output;
         outcome

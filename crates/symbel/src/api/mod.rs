@@ -4,6 +4,7 @@
 //! is checked against it again, so a `.syb` file that was built for another host is refused.
 
 mod check;
+mod keepers;
 mod signature;
 mod text;
 mod types;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 
 pub use check::{ANY_OBJECT, ANY_SYMBOL, ANY_VALUE, function_spelling, with_suffix};
 pub(crate) use check::{check_signature, check_value};
+pub(crate) use keepers::Keepers;
 pub use signature::Signature;
 use symbel_bytecode::{Import, Provider, Type, Verified};
 use symbel_sets::Set;
@@ -62,18 +64,24 @@ type Bind<S> = Arc<dyn Fn(Signature) -> HostFn<S> + Send + Sync>;
 pub struct Api<S> {
     types: Types,
     functions: BTreeMap<String, (Declaration, Bind<S>)>,
+    pub(crate) keepers: Arc<Keepers<S>>,
 }
 
 impl<S> Clone for Api<S> {
     fn clone(&self) -> Self {
-        Api { types: self.types.clone(), functions: self.functions.clone() }
+        Api {
+            types: self.types.clone(),
+            functions: self.functions.clone(),
+            keepers: Arc::clone(&self.keepers),
+        }
     }
 }
 
 impl<S: 'static> Api<S> {
     /// All that `#[symbel::api]` declares for `S`, anywhere in the program.
     pub fn gather() -> Api<S> {
-        let mut api = Api { types: Types::default(), functions: BTreeMap::new() };
+        let mut api =
+            Api { types: Types::default(), functions: BTreeMap::new(), keepers: Arc::default() };
         Registration::iter().for_each(|registration| (registration.register)(&mut api));
         api
     }

@@ -2,12 +2,19 @@
 
 #[cfg(feature = "compiler")]
 mod compile;
+#[cfg(feature = "debugger")]
+mod debugging;
+#[cfg(feature = "compiler")]
+pub(crate) mod libraries;
+mod watch;
 
 use std::sync::Arc;
 
 use symbel_bytecode::{FuncId, Verified, entry, file, verify};
 use symbel_vm::Linked;
 
+pub(crate) use self::watch::{Origin, Watch};
+use crate::api::Keepers;
 use crate::{Api, Disk, Engine, Error, Sources};
 
 /// Loads programs for a host whose state is an `S`.
@@ -18,6 +25,8 @@ pub struct Loader<S = ()> {
     tests: bool,
     require_main: bool,
     perf_map: bool,
+    #[cfg(feature = "debugger")]
+    debug_info: bool,
     api: Api<S>,
 }
 
@@ -30,8 +39,16 @@ impl<S: 'static> Default for Loader<S> {
             tests: false,
             require_main: false,
             perf_map: false,
+            #[cfg(feature = "debugger")]
+            debug_info: false,
             api: Api::gather(),
         }
+    }
+}
+
+impl<S> Clone for Loader<S> {
+    fn clone(&self) -> Self {
+        Loader { sources: Arc::clone(&self.sources), api: self.api.clone(), ..*self }
     }
 }
 
@@ -84,7 +101,7 @@ impl<S: 'static> Loader<S> {
 
     /// Loads a `.sy`, `.dasm` or `.syb` file, with all that it imports.
     pub fn load(&self, path: &str) -> Result<Program<S>, Error> {
-        self.link(path, self.bytecode(path)?)
+        self.load_watched(path).0
     }
 
     /// The verified bytecode of a `.sy`, `.dasm` or `.syb` file.
@@ -100,10 +117,25 @@ impl<S: 'static> Loader<S> {
 
     /// Binds bytecode to the engine and the host. Errors name it `path`.
     pub fn link(&self, path: &str, module: Verified) -> Result<Program<S>, Error> {
-        symbel_vm::Program::new(module, self.engine.create(self.perf_map))
-            .map_err(|error| error.to_string())
+        self.bind(path, symbel_vm::Program::new(module, self.engine.create(self.perf_map)))
+    }
+
+    fn build(&self, path: &str) -> Result<Program<S>, Error> {
+        #[cfg(feature = "debugger")]
+        if self.debug_info {
+            return self.build_for_debugger(path);
+        }
+        self.link(path, self.bytecode(path)?)
+    }
+
+    fn bind(
+        &self,
+        path: &str,
+        code: Result<Arc<symbel_vm::Program>, symbel_vm::LoadError>,
+    ) -> Result<Program<S>, Error> {
+        code.map_err(|error| error.to_string())
             .and_then(|program| self.api.link(program))
-            .map(Program::new)
+            .map(|linked| Program::new(linked, Arc::clone(&self.api.keepers)))
             .map_err(|error| Error::load(path, error))
     }
 }
@@ -120,18 +152,37 @@ pub struct Program<S = ()> {
     pub(crate) linked: Linked<S>,
     pub(crate) tick: Option<FuncId>,
     pub(crate) job_count: Option<FuncId>,
+    pub(crate) keepers: Arc<Keepers<S>>,
+    pub(crate) origin: Option<Arc<Origin<S>>>,
 }
 
 impl<S> Clone for Program<S> {
     fn clone(&self) -> Self {
-        Program { linked: self.linked.clone(), ..*self }
+        let (keepers, origin) = (Arc::clone(&self.keepers), self.origin.clone());
+        Program { linked: self.linked.clone(), keepers, origin, ..*self }
     }
 }
 
 impl<S> Program<S> {
-    fn new(linked: Linked<S>) -> Program<S> {
+    fn new(linked: Linked<S>, keepers: Arc<Keepers<S>>) -> Program<S> {
         let find = |name| linked.program().module().export(name).map(|export| export.function);
-        Program { tick: find(entry::TICK), job_count: find(entry::JOB_COUNT), linked }
+        Program {
+            tick: find(entry::TICK),
+            job_count: find(entry::JOB_COUNT),
+            linked,
+            keepers,
+            origin: None,
+        }
+    }
+
+    /// The loader and the path that it came from, unless it was [linked](Loader::link) from bytecode.
+    pub fn source(&self) -> Option<(&Loader<S>, &str)> {
+        self.origin.as_ref().map(|origin| (&origin.loader, &*origin.path))
+    }
+
+    /// What its VMs run, as [`Scope::program`](crate::Scope::program) gives it.
+    pub fn code(&self) -> &Arc<symbel_vm::Program> {
+        self.linked.program()
     }
 
     /// Its bytecode.

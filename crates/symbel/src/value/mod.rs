@@ -52,7 +52,7 @@ pub use crate::api::{
 };
 use crate::{Outcome, RuntimeError, Scope};
 pub(crate) use symbol::members;
-pub(crate) use task::{cancel_ticket, poll_ticket};
+pub(crate) use task::{cancel_ticket, poll_ticket, saved_ticket};
 
 /// A Rust type that has a type in scripts.
 #[diagnostic::on_unimplemented(
@@ -111,7 +111,7 @@ pub(crate) fn with_slots<R>(count: usize, action: impl FnOnce(&mut [u64]) -> R) 
 }
 
 #[cold]
-fn error(message: std::fmt::Arguments<'_>) -> RuntimeError {
+pub(crate) fn error(message: std::fmt::Arguments<'_>) -> RuntimeError {
     RuntimeError::new(message.to_string())
 }
 

@@ -23,13 +23,17 @@ pub fn write_opaque<T: Opaque, S>(
     ty: TypeId,
     slots: &mut [u64],
 ) -> Outcome {
-    scope
-        .new_host(ty, Box::new(Shared(Arc::new(RwLock::new(value)))))
-        .map(|object| slots[0] = object)
+    scope.new_host(ty, Box::new(Shared::new(value))).map(|object| slots[0] = object)
 }
 
 /// An opaque value during a call.
 pub struct Shared<T>(Arc<RwLock<T>>);
+
+impl<T> Shared<T> {
+    pub(crate) fn new(value: T) -> Shared<T> {
+        Shared(Arc::new(RwLock::new(value)))
+    }
+}
 
 impl<T> Clone for Shared<T> {
     fn clone(&self) -> Self {

@@ -2,6 +2,7 @@
 //!
 //! The script holds a ticket, which is a host object, and asks about it once a turn.
 
+use std::any::Any;
 use std::error::Error;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
@@ -12,7 +13,10 @@ use crate::api::Signature;
 use crate::{Outcome, Scope};
 
 /// The result of a host function that scripts call as a task: the job waits until its [`Finisher`] is used.
-pub struct Task<T = ()>(Arc<Mutex<Option<Outcome<T>>>>);
+pub struct Task<T = ()>(Arc<Mutex<Option<Outcome<T>>>>, Option<Saved>);
+
+/// The kind and the data that a save holds for a task.
+type Saved = (String, Vec<u8>);
 
 /// Finishes a [`Task`], from any thread. Dropping it unused fails the job that waits.
 pub struct Finisher<T = ()>(Weak<Mutex<Option<Outcome<T>>>>);
@@ -22,12 +26,22 @@ impl<T> Task<T> {
     pub fn new() -> (Task<T>, Finisher<T>) {
         let result = Arc::new(Mutex::new(None));
         let finisher = Finisher(Arc::downgrade(&result));
-        (Task(result), finisher)
+        (Task(result, None), finisher)
     }
 
     /// A task that has finished already, so that the job does not wait.
     pub fn ready(value: T) -> Task<T> {
-        Task(Arc::new(Mutex::new(Some(Ok(value)))))
+        Task(Arc::new(Mutex::new(Some(Ok(value)))), None)
+    }
+
+    /// Lets a job be saved while it waits for this. A restore gives `data` to the hook that
+    /// [`Api::resumes`](crate::Api::resumes) has for `kind`.
+    pub fn saved_as(self, kind: &str, data: impl Into<Vec<u8>>) -> Task<T> {
+        Task(self.0, Some((kind.to_owned(), data.into())))
+    }
+
+    pub(crate) fn or_saved_as(self, kind: &str, data: &[u8]) -> Task<T> {
+        if self.1.is_some() { self } else { self.saved_as(kind, data) }
     }
 }
 
@@ -64,7 +78,12 @@ impl<T> Drop for Finisher<T> {
 type Poll<S> = dyn Fn(&mut Scope<'_, S>, Option<TypeId>, &mut [u64]) -> Outcome<bool> + Send + Sync;
 
 /// The value of a ticket; empty once the task is over.
-struct Ticket<S>(Option<Arc<Poll<S>>>);
+struct Ticket<S>(Option<Arc<Poll<S>>>, Option<Saved>);
+
+/// What a save holds for the value of a ticket.
+pub(crate) fn saved_ticket<S: 'static>(value: &dyn Any) -> Option<&Saved> {
+    value.downcast_ref::<Ticket<S>>()?.1.as_ref()
+}
 
 impl<T: Value> Value for Task<T> {
     const WORDS: Option<usize> = Some(1);
@@ -76,14 +95,18 @@ impl<T: Value> Value for Task<T> {
 
 impl<T: ToScript + Send + 'static> ToScript for Task<T> {
     fn write<S: 'static>(self, scope: &mut Scope<'_, S>, ty: TypeId, slots: &mut [u64]) -> Outcome {
+        scope.new_host(ty, self.into_ticket::<S>()).map(|ticket| slots[0] = ticket)
+    }
+}
+
+impl<T: ToScript + Send + 'static> Task<T> {
+    pub(crate) fn into_ticket<S: 'static>(self) -> Box<dyn Any + Send> {
         let poll = move |scope: &mut Scope<'_, S>, optional: Option<TypeId>, slots: &mut [u64]| {
             let value = self.0.lock().unwrap_or_else(PoisonError::into_inner).take().transpose()?;
             let done = value.is_some();
             optional.map_or(Ok(()), |ty| value.write(scope, ty, slots)).map(|()| done)
         };
-        scope
-            .new_host(ty, Box::new(Ticket::<S>(Some(Arc::new(poll)))))
-            .map(|ticket| slots[0] = ticket)
+        Box::new(Ticket::<S>(Some(Arc::new(poll)), self.1))
     }
 }
 

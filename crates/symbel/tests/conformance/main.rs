@@ -7,6 +7,7 @@ mod case;
 mod generate;
 mod generated;
 mod run;
+mod saving;
 
 use std::{env, fs, thread};
 
@@ -108,7 +109,7 @@ fn check(case: &Case) -> Result<(), Failed> {
             first = Some(outcome);
         }
     }
-    Ok(())
+    first.map_or(Ok(()), |unbroken| saving::check(case, &unbroken))
 }
 
 /// Passes the module through a listing and a file, neither of which may change it.

@@ -46,7 +46,8 @@ impl fmt::Display for Outcome {
     }
 }
 
-struct Recorder {
+#[derive(Default)]
+pub struct Recorder {
     input: VecDeque<String>,
     outcome: Outcome,
 }
@@ -88,23 +89,29 @@ pub fn run(case: &Case, setup: &Setup, module: Verified) -> (Outcome, u64) {
         ..Limits::default()
     });
     vm.set_stress(setup.stress);
+    (record(case, &mut vm, |_| {}), vm.fuel_spent())
+}
+
+/// `before_tick` may replace the VM, if it moves the environment along.
+pub fn record(case: &Case, vm: &mut Vm, before_tick: impl FnMut(&mut Vm)) -> Outcome {
     vm.set_environment(Recorder {
         input: case.input.lines().map(String::from).collect(),
         outcome: Outcome::default(),
     });
 
-    let end = run_to_end(&mut vm);
+    let end = run_to_end(vm, before_tick);
     let mut outcome = std::mem::take(&mut vm.environment::<Recorder>().unwrap().outcome);
     end.unwrap_or_else(|error| outcome.report(&error));
-    (outcome, vm.fuel_spent())
+    outcome
 }
 
-fn run_to_end(vm: &mut Vm) -> Result<(), RuntimeError> {
+fn run_to_end(vm: &mut Vm, mut before_tick: impl FnMut(&mut Vm)) -> Result<(), RuntimeError> {
     vm.start(&mut ())?;
     for _ in 0..MOST_TICKS {
         if vm.job_count(&mut ())? == 0 {
             return Ok(());
         }
+        before_tick(vm);
         vm.tick(&mut (), 1.0 / 60.0).pop().map_or(Ok(()), Err)?;
     }
     Err(RuntimeError::new("the jobs do not end"))

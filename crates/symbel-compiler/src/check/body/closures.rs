@@ -8,6 +8,7 @@ use super::assignments::{Assignments, Code};
 use super::calls::{Arg, Callable, Target, Usage};
 use super::locals::Access;
 use crate::check::Checker;
+use crate::check::outline;
 use crate::check::report::counted;
 use crate::check::types::OPEN;
 use crate::hir::{
@@ -68,6 +69,10 @@ impl<'a> Checker<'a> {
                 let local = this.declare_hiding(&param.name, ty, Access::Variable);
                 this.program[function].params.push(local);
             }
+            this.program[function].lines = match &tree.body {
+                ClosureBody::Block(block) => outline::of_block(block),
+                ClosureBody::Expr(source) => outline::of_expression(source.span),
+            };
             match &tree.body {
                 ClosureBody::Block(block) => this.closure_block(block, function),
                 ClosureBody::Expr(source) => {

@@ -33,7 +33,7 @@ impl<'a> Map<'a> {
     }
 
     /// Makes room for a [refill](Self::refill) with `len` entries. May collect.
-    pub(in crate::object) fn reserve_for(self, call: &mut Call<'a>, len: usize) -> Outcome {
+    pub fn reserve_for(self, call: &mut Call<'a>, len: usize) -> Outcome {
         if len > self.head().room.get() as usize { self.make_room(call, len) } else { Ok(()) }
     }
 
