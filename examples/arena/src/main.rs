@@ -44,6 +44,11 @@ async fn play() -> Result<(), Box<dyn std::error::Error>> {
             speech.heard.finish(());
         }
 
+        match vm.reload_if_changed(&mut world) {
+            Ok(None) => {}
+            Ok(Some(_)) => last_error = None,
+            Err(error) => last_error = Some(error.to_string()),
+        }
         let dt = get_frame_time().min(0.05);
         for error in vm.tick(&mut world, dt.into()) {
             last_error = Some(error.to_string());
