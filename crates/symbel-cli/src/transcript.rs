@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use similar::TextDiff;
-use symbel::{Environment, ErrorKind, Input, RuntimeError, Vm};
+use symbel::{Environment, ErrorKind, Input, RuntimeError, SaveFolder, Vm};
 
 use crate::console::{read_text, without_mark};
 use crate::failure::{Failure, Outcome};
@@ -49,6 +49,9 @@ impl Transcript {
 
     /// Types its commands into `vm`, and gives the transcript that results.
     pub fn replay(&self, vm: &mut Vm) -> Result<String, RuntimeError> {
+        let saves = tempfile::tempdir()
+            .map_err(|error| RuntimeError::new(format!("cannot make a save folder: {error}")))?;
+        vm.grant_slots(SaveFolder::new(saves.path()));
         let commands = self.expected.lines().filter_map(|line| line.strip_prefix('>'));
         let Player { screen, commands, .. } =
             play(vm, commands.map(|line| line.trim().to_owned()).collect(), Vec::new())?;
