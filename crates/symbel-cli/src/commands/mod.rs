@@ -3,11 +3,15 @@
 pub mod build;
 pub mod check;
 pub mod completions;
+pub mod dap;
+pub mod debug;
 pub mod disasm;
 pub mod doc;
 pub mod fmt;
+pub mod lsp;
 pub mod map;
 pub mod publish;
 pub mod new;
+pub mod repl;
 pub mod run;
 pub mod test;

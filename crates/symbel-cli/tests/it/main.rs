@@ -2,11 +2,16 @@
 
 mod build;
 mod check;
+mod debug;
 mod doc;
 mod fmt;
+mod lsp;
 mod manual;
 mod new;
 mod profile;
+mod repl;
 mod run;
+mod saving;
+mod story;
 mod support;
 mod test;
