@@ -4,6 +4,7 @@
 
 mod commands;
 mod console;
+mod debugging;
 mod failure;
 mod map;
 mod options;
@@ -40,6 +41,10 @@ enum Command {
     Repl(commands::repl::Args),
     /// Lay source out in the standard style.
     Fmt(commands::fmt::Args),
+    /// Debug a program at a prompt, or attach to a running game.
+    Debug(commands::debug::Args),
+    /// Run the debug adapter, for an editor.
+    Dap(commands::dap::Args),
     /// Run the language server, for an editor.
     Lsp(commands::lsp::Args),
     /// Start a project from a template.
@@ -61,6 +66,8 @@ fn main() {
         Command::Publish(args) => commands::publish::execute(args),
         Command::Repl(args) => commands::repl::execute(args),
         Command::Fmt(args) => commands::fmt::execute(args),
+        Command::Debug(args) => commands::debug::execute(args),
+        Command::Dap(args) => commands::dap::execute(args),
         Command::Lsp(args) => commands::lsp::execute(args),
         Command::New(args) => commands::new::execute(args),
         Command::Doc(args) => commands::doc::execute(args),
