@@ -109,3 +109,7 @@ pub mod __private {
 #[cfg(all(doctest, feature = "compiler"))]
 #[doc = include_str!("../../../docs/embedding.md")]
 struct EmbeddingGuide;
+
+#[cfg(all(doctest, feature = "compiler"))]
+#[doc = include_str!("../../../README.md")]
+struct Readme;
