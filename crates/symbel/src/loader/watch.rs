@@ -18,7 +18,11 @@ pub(crate) struct Origin<S> {
 
 /// What one load saw.
 #[derive(Clone, Default)]
-pub(crate) struct Watch(Vec<Seen>);
+pub(crate) struct Watch {
+    seen: Vec<Seen>,
+    /// Whether a file was gone at the last look.
+    has_missed: bool,
+}
 
 #[derive(Clone)]
 struct Seen {
@@ -102,9 +106,9 @@ impl<S: 'static> Loader<S> {
         let recorder =
             Arc::new(Recorder { sources: Arc::clone(&self.sources), seen: Mutex::default() });
         let program = Loader { sources: recorder.clone(), ..self.clone() }.build(path);
-        let watch = Watch(std::mem::take(
-            &mut recorder.seen.lock().unwrap_or_else(PoisonError::into_inner),
-        ));
+        let seen =
+            std::mem::take(&mut *recorder.seen.lock().unwrap_or_else(PoisonError::into_inner));
+        let watch = Watch { seen, has_missed: false };
         let program = program.map(|program| {
             let origin =
                 Origin { loader: self.clone(), path: path.to_owned(), watch: watch.clone() };
@@ -118,7 +122,8 @@ impl<S> Origin<S> {
     /// Whether anything in `watch` is different now.
     pub fn has_changed(&self, watch: &mut Watch) -> bool {
         let (sources, mut has_changed) = (&self.loader.sources, false);
-        for seen in &mut watch.0 {
+        let has_missed = std::mem::take(&mut watch.has_missed);
+        for seen in &mut watch.seen {
             let stamp = sources.stamp(&seen.path);
             if stamp.is_some() && stamp == seen.stamp {
                 continue;
@@ -131,6 +136,11 @@ impl<S> Origin<S> {
                 (before, now) if before == now => seen.stamp = stamp,
                 // An editor empties a file before it writes it. Reloading that would drop its variables.
                 (Content::File(Some(_)), Content::File(Some(now))) if now.is_empty() => {
+                    return false;
+                }
+                // Others move it away for a moment.
+                (Content::File(Some(_)), Content::File(None)) if !has_missed => {
+                    watch.has_missed = true;
                     return false;
                 }
                 _ => has_changed = true,

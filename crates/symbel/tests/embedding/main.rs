@@ -1,12 +1,19 @@
 //! The embedding API, used as a game would use it. Each script runs on both engines.
 
 mod calls;
+mod edits;
 mod game;
 mod linking;
+mod memory;
+mod rollback;
 mod sandbox;
+mod saves;
 mod sets;
+mod soak;
 mod tasks;
+mod undo;
 mod values;
+mod village;
 
 use symbel::{Engine, Error, Loader, Outcome, Stress, Vm};
 
