@@ -1,9 +1,12 @@
 //! The fixed costs of a VM: creating one, calls across its boundary, the collector's pauses,
-//! checkpoints and snapshots. An argument such as `pauses` chooses one part.
+//! checkpoints and snapshots. An argument such as `pauses` chooses one part, and `--cpu-time` leaves
+//! out the time in which the system ran something else.
 
 use std::hint::black_box;
+use std::sync::LazyLock;
 use std::time::Instant;
 
+use cpu_time::ThreadTime;
 use symbel::Loader;
 use symbel::bytecode::{FuncId, entry};
 use symbel_jit::{Jit, Options, Policy};
@@ -58,6 +61,13 @@ fn started(linked: &Linked<()>) -> Vm {
 }
 
 fn seconds(action: impl FnOnce()) -> f64 {
+    static CPU_TIME: LazyLock<bool> =
+        LazyLock::new(|| std::env::args().any(|it| it == "--cpu-time"));
+    if *CPU_TIME {
+        let start = ThreadTime::now();
+        action();
+        return start.elapsed().as_secs_f64();
+    }
     let start = Instant::now();
     action();
     start.elapsed().as_secs_f64()
@@ -96,7 +106,9 @@ fn pauses(linked: &Linked<()>) {
     });
     let runs: Vec<Vec<f64>> = runs.collect();
     // The collector does the same work in the same frame of every run.
-    let best = |frame: usize| runs.iter().map(|run| run[frame]).fold(f64::MAX, f64::min);
+    let best = |frame: usize| {
+        runs.iter().filter_map(|run| run.get(frame)).fold(f64::MAX, |a, &b| a.min(b))
+    };
     println!(
         "  ms in {} frames{:18}{:>10}{:>10}{:>10}",
         runs[0].len(),
@@ -138,6 +150,7 @@ fn checkpoints(linked: &Linked<()>) {
     report_frames("checkpoint into a used one", reused);
     report_frames("rollback", rollbacks);
     report_size("a checkpoint", ring[0].size());
+    report("the state hash", 1, |_| _ = black_box(vm.state_hash().unwrap()));
 }
 
 fn report_size(name: &str, bytes: usize) {

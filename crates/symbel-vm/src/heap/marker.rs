@@ -5,6 +5,8 @@
 //! [`Marker::settle`] first.
 
 use super::hosts::HostObjects;
+use super::pages::Pages;
+use super::seen::Seen;
 use super::{large, page};
 use crate::abi::{ArrayHead, HEADER_BYTES, Header, StringHead};
 use crate::object::{BUFFER, GraphHead, MapHead, TextHead, flag, pointer};
@@ -17,11 +19,9 @@ const AHEAD: usize = 16;
 /// The work of visiting an object, beyond its references.
 const VISIT: usize = 16;
 
-/// The low bits of a pending reference: the object is marked already, or is known to lie in a page.
+/// The low bit of a pending reference: the object is marked already.
 const MARKED: u64 = 1;
-const PAGED: u64 = 2;
-/// The live size from which objects are not expected in a cache. The marker then reads a mark before
-/// it fetches the object, which is slower for a near object and saves fetching a marked one.
+/// The live size from which objects are not expected in a cache, so that [`Seen`] pays.
 const FAR: usize = 16 << 20;
 
 /// The state of marking.
@@ -37,20 +37,26 @@ pub struct Marker {
     pub live: usize,
     /// The work that it has done.
     pub work: usize,
-    /// [`PAGED`] in a [far](FAR) heap, and else 0.
-    paged: u64,
+    /// Off unless the heap is [far](FAR).
+    seen: Seen,
 }
 
 impl Marker {
-    /// The memory that its lists take.
+    /// The memory that it takes.
     pub fn size(&self) -> usize {
-        8 * self.pending.capacity() + size_of::<(u64, usize)>() * self.partial.capacity()
+        8 * self.pending.capacity()
+            + size_of::<(u64, usize)>() * self.partial.capacity()
+            + self.seen.size()
     }
 
-    /// Starts a collection.
-    pub fn begin(&mut self, large_marked: u32) {
+    /// Starts a collection. Under stress, every heap counts as far.
+    pub fn begin(&mut self, large_marked: u32, pages: &Pages) {
         self.large_marked = large_marked;
-        self.paged = if self.live >= FAR { PAGED } else { 0 };
+        if self.live >= FAR || pages.poisons {
+            self.seen.cover(pages.addresses.clone(), pages.bytes());
+        } else {
+            self.seen = Seen::default();
+        }
         (self.live, self.work) = (0, 0);
     }
 
@@ -104,9 +110,9 @@ impl Marker {
         loop {
             while entered - left < AHEAD && work < budget {
                 let Some(object) = self.pending.pop() else { break };
-                let page = page::page_of(object);
-                prefetch(if object & PAGED == 0 { object } else { page + 64 });
-                prefetch(if object & MARKED == 0 { page } else { object + 24 });
+                prefetch(object);
+                prefetch(object + 24);
+                prefetch(page::page_of(object));
                 queue[entered % AHEAD] = object;
                 entered += 1;
             }
@@ -156,16 +162,9 @@ impl Marker {
 
     #[inline(always)]
     unsafe fn visit(&mut self, entry: u64, shapes: &[Shape], hosts: &mut HostObjects) -> usize {
-        let object = entry & !(MARKED | PAGED);
+        let object = entry & !MARKED;
         // SAFETY: the object is live, and has the layout that its shape says.
         unsafe {
-            if entry & PAGED != 0 {
-                if let Some(size) = page::mark(object) {
-                    self.live += size;
-                    self.pending.push(object | MARKED);
-                }
-                return VISIT;
-            }
             if entry & MARKED == 0 && !self.mark(object) {
                 return VISIT;
             }
@@ -222,16 +221,15 @@ impl Marker {
     /// Null is hard to predict, so each reference is written and only the count depends on it.
     #[inline(always)]
     unsafe fn scan(&mut self, words: *const u64, shape: &Shape) {
-        let (references, tag) =
-            (&shape.references, if shape.refers_to_pages { self.paged } else { 0 });
+        let references = &shape.references;
         self.pending.reserve(references.len());
         let (pending, mut len) = (self.pending.as_mut_ptr(), self.pending.len());
         // SAFETY: the offsets are those of these words' layout, and there is room for one entry each.
         unsafe {
             for &offset in references {
                 let child = *words.add(offset as usize);
-                pending.add(len).write(child | tag);
-                len += usize::from(child != 0);
+                pending.add(len).write(child);
+                len += usize::from((child != 0) & !self.seen.replace(child));
             }
             self.pending.set_len(len);
         }

@@ -18,6 +18,7 @@ mod large;
 mod marker;
 mod page;
 mod pages;
+mod seen;
 
 pub use allocate::MAX_OBJECT_BYTES;
 pub use collect::Stress;

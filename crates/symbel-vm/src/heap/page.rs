@@ -62,6 +62,11 @@ impl Page {
         unsafe { &mut *pointer(self.0.start()) }
     }
 
+    /// Its address.
+    pub fn start(&self) -> u64 {
+        self.0.start()
+    }
+
     fn first_cell(&self) -> u64 {
         self.0.start() + FIRST_CELL as u64
     }

@@ -1,5 +1,7 @@
 //! The pages of a heap, by size class and by how far the sweep has come with them.
 
+use std::ops::Range;
+
 use super::image::Span;
 use super::page::{PAGE_BYTES, Page};
 use crate::abi::{CLASS_COUNT, CLASS_SIZES, Run};
@@ -30,6 +32,8 @@ pub struct Pages {
     slack: usize,
     /// Whether sweeping overwrites what it frees.
     pub poisons: bool,
+    /// A range in which they all lie.
+    pub addresses: Range<u64>,
 }
 
 /// How many pages an allocation sweeps in search of room before it takes a new one.
@@ -80,7 +84,11 @@ impl Pages {
 
     /// Adds a spare page, unless the system has none.
     pub fn grow(&mut self) -> Option<()> {
-        self.spare.push(Page::new()?);
+        let page = Page::new()?;
+        let start =
+            if self.count == 0 { page.start() } else { self.addresses.start.min(page.start()) };
+        self.addresses = start..self.addresses.end.max(page.start() + PAGE_BYTES as u64);
+        self.spare.push(page);
         self.count += 1;
         Some(())
     }

@@ -6,7 +6,7 @@ use std::fmt;
 
 use crate::abi::{CLASS_COUNT, Context, Run};
 use crate::heap::Image;
-use crate::library::Random;
+use crate::library::{Random, SlotRequests};
 use crate::object::address;
 use crate::text::Words;
 
@@ -20,6 +20,7 @@ pub struct Checkpoint {
     runs: [Run; CLASS_COUNT],
     marking: u64,
     words: Words,
+    slots: SlotRequests,
     random: Random,
     initialised: usize,
 }
@@ -63,6 +64,7 @@ impl Context {
         checkpoint.runs = self.runs;
         checkpoint.marking = self.marking;
         checkpoint.words = self.words.clone();
+        checkpoint.slots = self.slots.clone();
         checkpoint.random = self.random;
         checkpoint.initialised = self.initialised;
     }
@@ -84,6 +86,7 @@ impl Context {
         self.random = checkpoint.random;
         self.initialised = checkpoint.initialised;
         self.words.return_to(&checkpoint.words, &mut self.heap);
+        self.slots.return_to(&checkpoint.slots, &mut self.heap);
         // SAFETY: the runs are back, and the caller vouches for the references outside the heap.
         unsafe { self.heap.return_to(&checkpoint.heap) };
         Ok(())

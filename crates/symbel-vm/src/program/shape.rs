@@ -2,7 +2,6 @@
 
 use symbel_bytecode::{Kind, Layout, Role, Type, TypeId, Verified};
 
-use crate::abi::{object_bytes, size_class};
 use crate::object::{KeyForm, Recording, add_shapes};
 
 /// How the objects of a type are laid out.
@@ -34,8 +33,6 @@ pub struct Shape {
     pub words: usize,
     /// The words of an element that are references.
     pub references: Box<[u32]>,
-    /// Whether they never lead to a constant or a large object.
-    pub refers_to_pages: bool,
     /// The type of an array's items or a map's values.
     pub item: TypeId,
     pub item_has_references: bool,
@@ -62,25 +59,8 @@ pub fn references(layout: &Layout, start: u32) -> impl Iterator<Item = u32> {
 
 /// The shape of each type.
 pub fn shapes(module: &Verified) -> Box<[Shape]> {
-    let ids = || (0..module.types.len()).map(TypeId::new);
-    let mut shapes: Vec<Shape> = ids().map(|ty| Shape::of(module, ty)).collect();
-    let is_large = |shape: &Shape| {
-        shape.form == Form::Record && size_class(object_bytes(shape.words as u32)).is_none()
-    };
-    if !shapes.iter().any(is_large) {
-        for (ty, shape) in ids().zip(&mut shapes) {
-            let layouts = match shape.form {
-                Form::Record => [module.body(ty); 2],
-                Form::Array | Form::Map => {
-                    [shape.key, shape.item].map(|part| module.layouts().value(part))
-                }
-                _ => continue,
-            };
-            let mut referents =
-                layouts.iter().flat_map(|layout| &layout.leaves).filter_map(|kind| kind.referent());
-            shape.refers_to_pages = referents.all(|ty| ty != TypeId::STRING);
-        }
-    }
+    let ids = (0..module.types.len()).map(TypeId::new);
+    let mut shapes: Vec<Shape> = ids.map(|ty| Shape::of(module, ty)).collect();
     add_shapes(module, &mut shapes);
     shapes.into()
 }

@@ -1,7 +1,7 @@
 //! Checkpoints of a whole VM, for rollback networking, replays and debuggers.
 
 use super::Vm;
-use crate::{Checkpoint, ForeignCheckpoint};
+use crate::{Checkpoint, ForeignCheckpoint, SaveError};
 
 impl<S: 'static> Vm<S> {
     /// Copies all that its script can change: globals, heap, jobs, time and the random state.
@@ -25,5 +25,15 @@ impl<S: 'static> Vm<S> {
         // The checkpoint knows which initialisers have run.
         self.initialised = false;
         Ok(())
+    }
+
+    /// A hash of its variables, all that they reach, its jobs and its random state, by which peers that
+    /// run one program notice that they have drifted apart.
+    ///
+    /// It is the same on every engine, optimiser setting and platform, whatever the collector has done.
+    /// Snapshots and the host's objects count by their identity alone.
+    pub fn state_hash(&mut self, state: &mut S) -> Result<u64, SaveError> {
+        drop(self.scope(state)?);
+        self.inner.state_hash()
     }
 }

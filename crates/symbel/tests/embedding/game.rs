@@ -136,7 +136,7 @@ impl Game {
 #[symbel::api(Game)]
 impl Sprite {
     #[symbel(name = "new_sprite")]
-    fn new(game: &Game) -> Self {
+    pub fn new(game: &Game) -> Self {
         Sprite { frame: 0, _texture: Arc::clone(&game.texture) }
     }
 

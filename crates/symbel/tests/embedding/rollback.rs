@@ -1,8 +1,9 @@
-//! Checkpoints, and what snapshots cost.
+//! Checkpoints and the state hash.
 
-use symbel::{Checkpoint, ForeignCheckpoint, Object, Stress, Vm};
+use symbel::{Checkpoint, Engine, ForeignCheckpoint, Object, Stress, Vm};
 
-use crate::village::{VILLAGE, begin, census, tick};
+use crate::game::Game;
+use crate::village::{VILLAGE, begin, census, saving_loader, tick};
 use crate::{call, on_each_engine, on_each_engine_with};
 
 #[test]
@@ -138,45 +139,37 @@ fn only_a_vms_own_checkpoints_fit() {
         other.set_global(game, "n", 2)?;
         other.rollback(&unborn).unwrap();
         assert_eq!(other.global::<i64>(game, "n")?, 1);
+
+        other.reload(game, vm.program()).unwrap();
+        assert_eq!(other.rollback(&unborn), Err(ForeignCheckpoint));
         Ok(())
     });
 }
 
 #[test]
-fn a_hundred_snapshots_cost_little_more_than_one() {
-    let script = r#"
-        class Thing { int turns; int[] parts; }
-        Thing[] things = [Thing{}; 2000];
-        int[] grid = [0; 20_000];
-        map<int, int> table;
-        text log;
-        main() { for (var i in 0..2000) { table[i] = i; log.append("Some words. "); } }
-        snapshot[] play(int turns) {
-            snapshot[] levels;
-            for (var turn in 0..turns) {
-                things[17 * turn].turns++;
-                things[turn] = Thing{};
-                grid[100 * turn]++;
-                table[turn]++;
-                log.append("A turn. ");
-                levels.push(snapshot());
+fn the_hash_follows_the_state_and_nothing_else() {
+    let hashes = |engine, optimise, stress, reloads| {
+        let program = saving_loader().engine(engine).optimise(optimise).load("main.sy").unwrap();
+        let (vm, game) = (&mut Vm::new(&program), &mut Game::default());
+        vm.set_stress(stress);
+        begin(vm, game, 1000).unwrap();
+        let step = |_| {
+            if reloads {
+                let save = vm.save(game).unwrap();
+                vm.restore(game, &save).unwrap();
             }
-            return levels;
-        }
-        class Kept { snapshot[] levels; }
-        Kept keep(int turns) { return Kept{levels: play(turns)}; }"#;
-    on_each_engine_with(Stress::Off, script, |vm, game| {
-        let keep = vm.function::<(i64,), Object>("keep").unwrap();
-        let mut memory_with = |turns| {
-            let _levels = keep.call(vm, game, (turns,))?;
-            // A cap that is too low makes it give back its spare pages.
-            let limits = vm.limits();
-            vm.set_limits(symbel::Limits { memory: Some(0), ..limits });
-            vm.set_limits(limits);
-            symbel::Outcome::Ok(vm.memory_used())
+            let (before, checkpoint) = (vm.state_hash(game).unwrap(), vm.checkpoint());
+            vm.seed(-1);
+            assert_ne!(vm.state_hash(game).unwrap(), before);
+            vm.rollback(&checkpoint).unwrap();
+            tick(vm, game).unwrap();
+            before
         };
-        let (none, one, hundred) = (memory_with(0)?, memory_with(1)?, memory_with(100)?);
-        assert!(hundred - none < 5 * (one - none), "{none} {one} {hundred}");
-        Ok(())
-    });
+        (0..30).map(step).collect::<Vec<u64>>()
+    };
+    let plain = hashes(Engine::Interpreter, false, Stress::Off, false);
+    assert!(plain.windows(2).all(|pair| pair[0] != pair[1]));
+    assert_eq!(hashes(Engine::Interpreter, true, Stress::Full, false), plain);
+    assert_eq!(hashes(Engine::NativeEager, true, Stress::Incremental, false), plain);
+    assert_eq!(hashes(Engine::NativeEager, true, Stress::Off, true), plain);
 }

@@ -1,8 +1,8 @@
 //! The host's side of `village.sy`.
 
-use symbel::{Outcome, Vm};
+use symbel::{Loader, Outcome, Vm};
 
-use crate::game::Game;
+use crate::game::{Game, Sprite};
 
 pub const VILLAGE: &str = include_str!("village.sy");
 
@@ -17,4 +17,11 @@ pub fn census(vm: &mut Vm<Game>, game: &mut Game) -> Outcome<String> {
 /// Ticks, and gives the first error.
 pub fn tick(vm: &mut Vm<Game>, game: &mut Game) -> Outcome {
     vm.tick(game, 1.0 / 60.0).into_iter().next().map_or(Ok(()), Err)
+}
+
+/// Loads the village for a host that can save its sprites.
+pub fn saving_loader() -> Loader<Game> {
+    crate::loader(VILLAGE).with_api(|api| {
+        api.saves::<Sprite>(|_, _| Vec::new(), |game, _| Ok(Sprite::new(game)));
+    })
 }

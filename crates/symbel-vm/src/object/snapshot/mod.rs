@@ -109,18 +109,23 @@ impl<'a> Snapshot<'a> {
                 assert!(values.ty() == List::Rows(global).ty(self.program));
                 [first.into(), values.word()]
             }
-            Part::Pairs(pairs) => [0, pairs.word()],
+            Part::Pairs(pairs) => [0, pairs.0.word()],
         };
         self.list().edit(call)?.push_words(call, &words.map(Cell::new))
     }
 }
 
-impl<'a> Pairs<'a> {
-    /// Their address.
+impl Part<'_> {
+    /// The address of its array.
     pub fn word(self) -> u64 {
-        self.0.word()
+        match self {
+            Part::Rows { values, .. } => values.word(),
+            Part::Pairs(pairs) => pairs.0.word(),
+        }
     }
+}
 
+impl<'a> Pairs<'a> {
     /// Each object with its copy.
     pub fn iter(self) -> impl ExactSizeIterator<Item = (Object<'a>, Object<'a>)> {
         two_words_each(self.0).iter().map(|[object, copy]| (held(object), held(copy)))
@@ -132,8 +137,20 @@ impl<'a> Pairs<'a> {
         groups.map(|pairs| (held(&pairs[0][0]), Copies(pairs)))
     }
 
-    /// Adds a pair to a part that is being built. May collect.
+    /// Whether snapshots copy `object`, and `copy` can be a copy of it.
+    pub fn admit(program: &Program, object: Object<'a>, copy: Object<'a>) -> bool {
+        let is_copied = program.shape(object.ty()).recording == Recording::Copies;
+        is_copied && copy != object && copy.ty() == Pairs::copy_type(object.ty())
+    }
+
+    /// The type of the copies of an object of type `ty`.
+    pub fn copy_type(ty: TypeId) -> TypeId {
+        if ty == TypeId::TEXT { TypeId::STRING } else { ty }
+    }
+
+    /// Adds a pair that it [admits](Self::admit) to a part that is being built. May collect.
     pub fn push(self, call: &mut Call<'a>, object: Object<'a>, copy: Object<'a>) -> Outcome {
+        assert!(Pairs::admit(call.program, object, copy));
         self.0.edit(call)?.push_words(call, &[object.word(), copy.word()].map(Cell::new))
     }
 }

@@ -5,10 +5,10 @@
 
 use std::cell::Cell;
 
-use symbel_bytecode::{GlobalId, TypeId};
+use symbel_bytecode::GlobalId;
 
 use super::pieces::Content;
-use super::{Copies, Part, Recording, Snapshot};
+use super::{Copies, Part, Snapshot};
 use crate::error::{Failed, Outcome};
 use crate::library::Random;
 use crate::object::value::{copy, has_flag};
@@ -17,20 +17,21 @@ use crate::object::{Array, Call, Object, View, flag};
 impl<'a> Call<'a> {
     /// Gives the variables, all that they reached, and the random numbers the state in `snapshot`.
     pub fn restore_snapshot(&mut self, snapshot: Snapshot<'a>) -> Outcome {
-        let mut bytes = 0;
+        let mut row_bytes = 0;
         for part in snapshot.parts() {
             match part {
                 Part::Rows { global, first, values } => {
-                    bytes += size_of_val(self.rows_for(global, first, values)?);
+                    row_bytes += size_of_val(self.rows_for(global, first, values)?);
                 }
                 Part::Pairs(pairs) => {
                     for (object, copies) in pairs.groups() {
-                        bytes += 64 + self.prepare(object, copies)?;
+                        let bytes = self.prepare(object, copies)?;
+                        self.charge(bytes.saturating_add(64))?;
                     }
                 }
             }
         }
-        self.charge(bytes)?;
+        self.charge(row_bytes)?;
         for part in snapshot.parts() {
             match part {
                 Part::Rows { global, first, values } => {
@@ -70,11 +71,7 @@ impl<'a> Call<'a> {
 
     /// Makes room in `object` for what its copies hold, and gives the size of that.
     fn prepare(&mut self, object: Object<'a>, copies: Copies<'a>) -> Outcome<usize> {
-        let wanted = if object.ty() == TypeId::TEXT { TypeId::STRING } else { object.ty() };
-        if self.program.shape(object.ty()).recording != Recording::Copies
-            || has_flag(object.word(), flag::FROZEN)
-            || copies.iter().any(|copy| copy.ty() != wanted || copy == object)
-        {
+        if has_flag(object.word(), flag::FROZEN) {
             return Err(self.damaged());
         }
         let (content, mut bytes, mut len) = (Content::of(self, object), 0usize, 0usize);
@@ -116,7 +113,7 @@ impl<'a> Call<'a> {
         }
         for copy in copies.iter() {
             match (content, Content::of(self, copy)) {
-                // SAFETY: `prepare` saw that both have one type.
+                // SAFETY: the halves of a pair have one type.
                 (_, Content::Record(words)) => unsafe { self.set_record(object, words) },
                 (Content::Array(array), Content::Array(copy)) => {
                     array.edit(self)?.extend(self, copy, 0..copy.len())?;
@@ -126,7 +123,7 @@ impl<'a> Call<'a> {
                     chunks.insert(chunks.state.len(), copy.as_bytes());
                 }
                 (Content::Graph(graph), Content::Graph(copy)) => graph.refill(self, copy)?,
-                _ => unreachable!("`prepare` has matched the types"),
+                _ => unreachable!("the halves of a pair fit each other"),
             }
         }
         Ok(())
