@@ -28,25 +28,27 @@ impl Failure {
 
     /// Prints it, and gives the exit status.
     pub fn report(self) -> i32 {
+        match &self {
+            Failure::Load(error) => complain(error.render(true).trim_end()),
+            Failure::Usage(message) => complain(format_args!("error: {message}")),
+            Failure::Runtime(error) if !matches!(error.kind(), ErrorKind::Exit(_)) => {
+                complain(format_args!("error: {error}"));
+            }
+            Failure::Runtime(_) | Failure::Status(_) => {}
+        }
+        self.status()
+    }
+
+    /// The exit status.
+    pub fn status(&self) -> i32 {
         match self {
-            Failure::Load(error) => {
-                complain(error.render(true).trim_end());
-                2
-            }
-            Failure::Usage(message) => {
-                complain(format_args!("error: {message}"));
-                2
-            }
+            Failure::Load(_) | Failure::Usage(_) => 2,
             Failure::Runtime(error) => match error.kind() {
                 // Unix keeps only the low byte, and a failure must not turn into success.
-                ErrorKind::Exit(code) if code != 0 && code as u8 == 0 => 1,
-                ErrorKind::Exit(code) => code as i32,
-                _ => {
-                    complain(format_args!("error: {error}"));
-                    1
-                }
+                ErrorKind::Exit(code) if code == 0 || code as u8 != 0 => code as i32,
+                _ => 1,
             },
-            Failure::Status(status) => status,
+            Failure::Status(status) => *status,
         }
     }
 }

@@ -234,6 +234,18 @@ pub(crate) struct Failure {
     pub frames: Vec<(FuncId, SiteId)>,
 }
 
+#[cfg(feature = "debugger")]
+impl Failure {
+    pub fn error(&self) -> Option<&RuntimeError> {
+        self.error.as_ref()
+    }
+
+    /// The error, if it has left no frame yet.
+    pub fn fresh(&self) -> Option<&RuntimeError> {
+        self.error().filter(|error| self.frames.is_empty() && error.trace().is_empty())
+    }
+}
+
 impl Context {
     /// Fails with a mistake of the script.
     #[cold]
@@ -259,7 +271,7 @@ impl Context {
         Failed
     }
 
-    /// Takes the error, which has come back to where [`Context::depth`] is current again.
+    /// Takes the error, which has come back to where [`Context::depth`] is current again. May collect.
     #[cold]
     #[inline(never)]
     pub(crate) fn catch(&mut self, _: Failed) -> RuntimeError {
@@ -273,6 +285,7 @@ impl Context {
             error.extend_trace(self.program.module(), &frames, most);
         }
         self.builder.truncate(0, &mut self.heap);
+        self.collect_if_starved();
         error
     }
 }

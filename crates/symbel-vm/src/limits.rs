@@ -61,6 +61,7 @@ impl InterruptHandle {
 }
 
 /// Counts fuel. The ends are values of [`Context::fuel_spent`].
+#[derive(Clone)]
 pub(crate) struct Meter {
     /// The sum of all slices.
     granted: u64,
@@ -77,6 +78,8 @@ impl Default for Meter {
 
 impl Context {
     pub(crate) fn set_limits(&mut self, limits: Limits) {
+        #[cfg(feature = "debugger")]
+        self.watching.forget();
         self.limits = limits;
         self.depth = limits.depth.into();
         self.meter.call_end = match limits.fuel {

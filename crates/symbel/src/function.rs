@@ -73,6 +73,7 @@ impl<A: WriteArgs, R: FromScript> Function<A, R> {
     /// Calls it. A task is spawned.
     #[inline(always)]
     pub fn call<S: 'static>(&self, vm: &mut Vm<S>, state: &mut S, args: A) -> Outcome<R> {
+        vm.attend(state);
         self.call_with(&mut vm.scope(state)?, args)
     }
 

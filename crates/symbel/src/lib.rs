@@ -113,3 +113,7 @@ struct EmbeddingGuide;
 #[cfg(all(doctest, feature = "compiler"))]
 #[doc = include_str!("../../../README.md")]
 struct Readme;
+
+#[cfg(all(doctest, feature = "compiler"))]
+#[doc = include_str!("../../../docs/saves.md")]
+struct SavesGuide;

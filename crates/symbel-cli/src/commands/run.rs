@@ -6,7 +6,7 @@ use std::time::Duration;
 use symbel::{ErrorKind, Vm};
 
 use crate::console::Console;
-use crate::failure::{Failure, Outcome};
+use crate::failure::{Failure, Outcome, complain};
 use crate::options::RunOptions;
 use crate::profile::Profiler;
 use crate::saving::{SaveOptions, Watcher};
@@ -28,6 +28,9 @@ pub struct Args {
     /// Print the time spent in each function, and draw a flame graph in this file.
     #[arg(long, value_name = "SVG", num_args = 0..=1, require_equals = true, default_missing_value = "profile.svg")]
     profile: Option<PathBuf>,
+    /// Wait for a debugger at this port or host:port.
+    #[arg(long, value_name = "ADDRESS", conflicts_with = "profile")]
+    debug: Option<String>,
     /// The program, then what its `args()` gives.
     #[arg(value_names = ["FILE", "ARGS"], required = true, trailing_var_arg = true, num_args = 1..)]
     command: Vec<String>,
@@ -35,7 +38,7 @@ pub struct Args {
 
 pub fn execute(mut args: Args) -> Outcome {
     let path = args.command.remove(0);
-    let loader = args.options.loader().require_main(true);
+    let loader = args.options.loader().require_main(true).debug_info(args.debug.is_some());
     let (program, profiler) = match args.profile {
         Some(graph) => Profiler::load(&loader, &path, graph).map(|it| (it.0, Some(it.1)))?,
         None => (loader.load(&path)?, None),
@@ -44,14 +47,26 @@ pub fn execute(mut args: Args) -> Outcome {
     let vm = Box::leak(Box::new(args.options.vm(&program)));
     vm.set_environment(Console::new(args.command, args.trace_states));
     let _recording = profiler.map(|profiler| profiler.start(vm)).transpose()?;
+    if let Some(address) = &args.debug {
+        let debugger = vm.debug(address)?;
+        debugger.address().inspect(|it| complain(format_args!("waiting for a debugger at {it}")));
+        debugger.wait_for_client();
+    }
 
-    let ended =
-        args.saving.start(vm, Path::new(&path)).and_then(|watcher| tick(vm, args.ticks, watcher));
+    let ended = play(vm, &args.saving, args.ticks, Path::new(&path));
+    if let Some(debugger) = vm.set_debugger(None) {
+        debugger.finish(ended.as_ref().map_or_else(Failure::status, |()| 0));
+    }
+    ended
+}
+
+fn play(vm: &mut Vm, saving: &SaveOptions, ticks: Option<u64>, path: &Path) -> Outcome {
+    let ended = saving.start(vm, path).and_then(|watcher| tick(vm, ticks, watcher));
     match &ended {
         Err(Failure::Runtime(error)) if matches!(error.kind(), ErrorKind::Exit(_)) => {
-            args.saving.finish(vm)?
+            saving.finish(vm)?
         }
-        Ok(()) => args.saving.finish(vm)?,
+        Ok(()) => saving.finish(vm)?,
         // A run that has failed must not replace a good save.
         Err(_) => {}
     }

@@ -102,6 +102,8 @@ pub enum Iteration {
         index: Option<LocalId>,
         /// A copy of the element.
         item: Option<LocalId>,
+        /// The `p` of `ref p`, for a debugger.
+        alias: Option<LocalId>,
     },
     /// The entries of a map.
     Map {

@@ -95,7 +95,7 @@ impl Body<'_, '_> {
             | ExprKind::Or(_) => smallvec![self.truth(id)],
             ExprKind::Conditional(arms, last) => self.conditional(arms, *last, expr.ty),
             ExprKind::Sequence(statements, value) => {
-                statements.iter().for_each(|statement| self.statement(statement));
+                self.quietly(|this| statements.iter().for_each(|part| this.statement(part)));
                 // The value may lie in a local that these statements declared.
                 value.map_or_else(Value::new, |value| self.conditional(&[], value, expr.ty))
             }

@@ -17,7 +17,9 @@ impl<'p> Body<'_, 'p> {
     /// Runs `lower`, after which the variables that it declared are gone.
     pub(super) fn scope(&mut self, lower: impl FnOnce(&mut Self)) {
         let outer = self.frame.as_ref().map(|frame| frame.scope_depth());
+        let variables = self.cursor.scope;
         deeper(|| lower(self));
+        self.cursor.scope = variables;
         if let Some((frame, depth)) = self.frame.as_mut().zip(outer) {
             frame.leave_scope(depth);
         }
@@ -26,6 +28,7 @@ impl<'p> Body<'_, 'p> {
     pub(super) fn statement(&mut self, statement: &'p Stmt) {
         let span = statement.span;
         self.at(span);
+        self.mark_statement(statement);
         match &statement.kind {
             StmtKind::Block(statements) => self.block(statements),
             StmtKind::Let(local, value) => self.declare_with(*local, *value),
@@ -73,6 +76,9 @@ impl<'p> Body<'_, 'p> {
             let is_last = index + 1 == arms.len() && otherwise.is_empty();
             let next = if is_last { done } else { self.code.block() };
             self.scope(|body| {
+                if index > 0 {
+                    body.mark(body.program[*condition].span);
+                }
                 body.proceed_if(*condition, next);
                 body.block(statements);
             });

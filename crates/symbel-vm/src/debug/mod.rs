@@ -40,7 +40,7 @@ pub use crate::interp::inspect::Activation;
 use crate::{LoadError, Program, RuntimeError, interp};
 
 /// How many statements one call by a watcher may take.
-const EVALUATION_STATEMENTS: u64 = 50_000_000;
+const EVALUATION_STATEMENTS: u64 = 10_000_000;
 
 /// Why a watcher is called.
 #[derive(Clone, Copy, Debug)]

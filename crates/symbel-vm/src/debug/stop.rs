@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use symbel_bytecode::{Kind, Reg, Role, Type};
+use symbel_bytecode::{Kind, Reg, Role, Type, TypeId};
 
 use super::{Activation, Past};
 use crate::abi::Context;
@@ -147,6 +147,16 @@ impl<'a> Stop<'a> {
             // SAFETY: the words are checked, and their handles keep their objects alive.
             unsafe { call.set_record(object, &words) };
             Ok(())
+        })
+    }
+
+    /// What `==` gives for two values of type `ty`.
+    pub fn equal(&mut self, ty: TypeId, a: &[u64], b: &[u64]) -> Result<bool, RuntimeError> {
+        self.scope.context.operate(|call| {
+            let (mut a_words, mut b_words) = Default::default();
+            let mut call = Call::new(call);
+            let (a, b) = (call.value(ty, a, &mut a_words)?, call.value(ty, b, &mut b_words)?);
+            call.equal(a, b)
         })
     }
 

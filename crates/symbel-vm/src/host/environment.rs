@@ -87,7 +87,7 @@ pub struct Transition<'a> {
 
 /// Runs code of the host, and turns a panic, which must not cross an engine, into an error.
 #[inline(always)]
-pub(super) fn contain<R>(
+pub(crate) fn contain<R>(
     action: impl FnOnce() -> Result<R, RuntimeError>,
 ) -> Result<R, RuntimeError> {
     #[cold]
@@ -101,10 +101,23 @@ pub(super) fn contain<R>(
 
 impl Context {
     /// Calls a method of the environment.
-    pub(crate) fn ask<R>(
+    pub(crate) fn ask<R: Clone + Send + 'static>(
         &mut self,
         question: impl FnOnce(&mut dyn Environment) -> Result<R, RuntimeError>,
     ) -> Outcome<R> {
+        #[cfg(feature = "debugger")]
+        if self.watching.is_on {
+            return self.ask_watched(question);
+        }
         contain(|| question(&mut *self.environment)).map_err(|error| self.throw(error))
+    }
+
+    /// Hands the environment output. No log holds this, since a debugger flushes it at any time.
+    pub(crate) fn tell(&mut self, text: &str) -> Outcome {
+        #[cfg(feature = "debugger")]
+        if self.watching.is_replaying() {
+            return Ok(());
+        }
+        contain(|| self.environment.write(text)).map_err(|error| self.throw(error))
     }
 }

@@ -14,7 +14,7 @@ use crate::{Program, Root, RuntimeError};
 /// Calls a VM's functions and reads and makes its values. What its handles refer to stays alive until
 /// it ends.
 pub struct Scope<'a, S> {
-    pub(super) context: &'a mut Context,
+    pub(crate) context: &'a mut Context,
     state: &'a mut S,
     /// How many handles there were before it.
     handles: usize,
@@ -34,7 +34,7 @@ impl<'a, S> Scope<'a, S> {
     ///
     /// The host functions of `context` were made for `S`.
     #[inline(always)]
-    pub(super) unsafe fn new(context: &'a mut Context, state: &'a mut S) -> Scope<'a, S> {
+    pub(crate) unsafe fn new(context: &'a mut Context, state: &'a mut S) -> Scope<'a, S> {
         Scope {
             handles: context.heap.pinned.len(),
             context,
@@ -80,6 +80,10 @@ impl<'a, S> Scope<'a, S> {
 
     /// Gives the globals their first values. After an error, it goes on with the one that failed.
     pub fn initialise(&mut self) -> Result<(), RuntimeError> {
+        #[cfg(feature = "debugger")]
+        if self.context.watching.is_on {
+            self.lend_state(|context| context.announce_call(crate::debug::Act::Initialise, &[]))?;
+        }
         // SAFETY: the state is lent.
         self.lend_state(|context| unsafe { context.initialise() })
     }
@@ -88,6 +92,11 @@ impl<'a, S> Scope<'a, S> {
     /// least as long as both.
     #[inline(always)]
     pub fn call(&mut self, function: FuncId, slots: &mut [u64]) -> Result<(), RuntimeError> {
+        #[cfg(feature = "debugger")]
+        if self.context.watching.is_on {
+            let (act, parts) = (crate::debug::Act::Call, [&[function.0.into()], &*slots]);
+            self.lend_state(|context| context.announce_call(act, &parts))?;
+        }
         self.lend_state(|context| match context.program.signatures.get(function.index()) {
             // SAFETY: the state is lent, the slots are long enough, and any word is a valid scalar.
             Some(signature) if signature.is_scalar && signature.words <= slots.len() => unsafe {
@@ -116,13 +125,19 @@ impl<'a, S> Scope<'a, S> {
     /// Keeps an object beyond this scope.
     pub fn root(&mut self, handle: u64) -> Result<Root, RuntimeError> {
         let object = self.context.object(handle)?.word();
-        Ok(self.context.heap.roots.insert(object))
+        let root = self.context.heap.roots.insert(object);
+        log!(self.context, Root, [handle, root.index()]);
+        Ok(root)
     }
 
     /// A handle to the object of `root`.
     pub fn local(&mut self, root: &Root) -> Result<u64, RuntimeError> {
         let object =
             self.context.heap.roots.get(root).ok_or_else(|| misuse("an object of another VM"))?;
+        if object == 0 {
+            return Err(misuse("an object that it got after the checkpoint that the VM is back at"));
+        }
+        log!(self.context, Local, [root.index()]);
         Ok(self.context.handle(object))
     }
 }
@@ -136,7 +151,7 @@ pub(super) fn misuse(what: &str) -> RuntimeError {
 impl Context {
     /// A new handle to a live object, or 0 for null.
     #[inline]
-    pub(super) fn handle(&mut self, object: u64) -> u64 {
+    pub(crate) fn handle(&mut self, object: u64) -> u64 {
         if object == 0 {
             return 0;
         }
@@ -146,7 +161,7 @@ impl Context {
 
     /// The object of a handle. It stays alive while the handle's scope does.
     #[inline]
-    pub(super) fn object<'a>(&self, handle: u64) -> Result<Object<'a>, RuntimeError> {
+    pub(crate) fn object<'a>(&self, handle: u64) -> Result<Object<'a>, RuntimeError> {
         let pinned = usize::try_from(handle.wrapping_sub(1))
             .ok()
             .and_then(|index| self.heap.pinned.get(index));
@@ -170,7 +185,7 @@ impl Context {
 
     /// The reference that a handle stands for, if it is of `kind`.
     #[inline]
-    pub(super) fn resolve(&self, handle: u64, kind: Kind) -> Result<u64, RuntimeError> {
+    pub(crate) fn resolve(&self, handle: u64, kind: Kind) -> Result<u64, RuntimeError> {
         if let (0, Kind::Nullable(_)) = (handle, kind) {
             return Ok(0);
         }
@@ -184,7 +199,7 @@ impl Context {
     }
 
     /// Turns the handles in `slots` into references.
-    pub(super) fn import(&self, layout: &Slots, slots: &mut [u64]) -> Result<(), RuntimeError> {
+    pub(crate) fn import(&self, layout: &Slots, slots: &mut [u64]) -> Result<(), RuntimeError> {
         for &(slot, kind) in &layout.references {
             slots[slot] = self.resolve(slots[slot], kind)?;
         }
@@ -196,7 +211,7 @@ impl Context {
     /// # Safety
     ///
     /// `slots` holds live values of `layout`.
-    pub(super) unsafe fn export(&mut self, layout: &Slots, slots: &mut [u64]) {
+    pub(crate) unsafe fn export(&mut self, layout: &Slots, slots: &mut [u64]) {
         for &(slot, _) in &layout.references {
             slots[slot] = self.handle(slots[slot]);
         }

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use symbel_bytecode::{Module, Verified, verify};
+use symbel_bytecode::{Verified, verify};
 use symbel_compiler::{Diagnostics, Options, hir};
 
 use super::{Loader, has_extension};
@@ -11,7 +11,8 @@ use crate::{Error, Sources};
 impl<S: 'static> Loader<S> {
     pub(super) fn compile(&self, path: &str) -> Result<Verified, Error> {
         let (module, worth_optimising) = if has_extension(path, "dasm") {
-            self.assemble(path)?
+            let assembled = self.assemble(path, symbel_asm::assemble)?;
+            (assembled.module, assembled.optimise)
         } else {
             let options = self.compiler_options(path)?;
             (symbel_compiler::compile(&ForCompiler(&*self.sources), path, &options)?.module, true)
@@ -36,7 +37,7 @@ impl<S: 'static> Loader<S> {
         Ok(analysis)
     }
 
-    fn compiler_options(&self, path: &str) -> Result<Options, Error> {
+    pub(super) fn compiler_options(&self, path: &str) -> Result<Options, Error> {
         self.api.check().map_err(|problem| Error::load(path, problem))?;
         Ok(Options {
             declarations: (!self.api.is_empty()).then(|| self.api.declarations()),
@@ -47,12 +48,16 @@ impl<S: 'static> Loader<S> {
         })
     }
 
-    fn assemble(&self, path: &str) -> Result<(Module, bool), Error> {
+    pub(super) fn assemble<T>(
+        &self,
+        path: &str,
+        assemble: fn(&str, &str) -> Result<T, Vec<symbel_syntax::Diagnostic>>,
+    ) -> Result<T, Error> {
         let bytes = self.sources.read(path).map_err(|error| Error::load(path, error))?;
         let text = String::from_utf8(bytes)
             .map_err(|_| Error::load(path, "the file is not UTF-8; save it as UTF-8"))?;
-        match symbel_asm::assemble(path, &text) {
-            Ok(assembled) => Ok((assembled.module, assembled.optimise)),
+        match assemble(path, &text) {
+            Ok(assembled) => Ok(assembled),
             Err(items) => {
                 let files =
                     vec![hir::File { path: path.into(), text: text.into(), built_in: false }];
@@ -69,7 +74,7 @@ impl From<Diagnostics> for Error {
 }
 
 /// The compiler has a trait of its own, since a host may link [`Sources`] without the compiler.
-struct ForCompiler<'a>(&'a dyn Sources);
+pub(super) struct ForCompiler<'a>(pub &'a dyn Sources);
 
 impl symbel_compiler::Sources for ForCompiler<'_> {
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {

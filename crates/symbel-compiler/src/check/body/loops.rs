@@ -206,12 +206,14 @@ impl<'a> Checker<'a> {
                     array: self.read(array, it.source.span),
                     index: Some(index),
                     item: None,
+                    alias: Some(alias),
                 }
             }
             (Visited::Array(array, item), index) => Iteration::Array {
                 array: self.read(array, it.source.span),
                 index,
                 item: Some(variable(self, item)),
+                alias: None,
             },
             (Visited::Map(map, _, value), Some(key)) => {
                 Iteration::Map { map, key, value: Some(variable(self, value)) }
