@@ -32,7 +32,7 @@ function stories(): Example[] {
       ...Object.fromEntries(sources.map(([path, bytes]) => [path, bytes.toString()])),
     };
     if (!/^import story;/m.test(files[entry] ?? "")) return [];
-    const title = /\btitle = "([^"]+)"/.exec(files[entry] ?? "")?.[1] ?? id;
+    const title = /\bplay\("([^"]+)"/.exec(files[entry] ?? "")?.[1] ?? id;
     return [{ id, title, isStory: true, entry, files }];
   });
 }

@@ -37,6 +37,7 @@ task main() {
 
 test("a published story is played to its end, across a save and a reload", async (context) => {
   const page = await visit(context, await publish(join(ROOT, "examples/cloak"), "cloak"));
+  assert.equal(await page.title(), "Cloak of Darkness");
   assert.match(await enter(page, "west"), /Cloakroom/i);
   await enter(page, "hang the cloak on the hook");
   assert.match(await enter(page, "save"), /saved/i);

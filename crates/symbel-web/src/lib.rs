@@ -11,6 +11,7 @@ mod compile;
 mod page;
 mod protocol;
 mod session;
+mod slots;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -66,6 +67,13 @@ impl Runtime {
             }
             Request::Start => Ok(self.session()?.start()),
             Request::Tick { most } => Ok(self.session()?.tick(most)),
+            Request::Save => {
+                let save = self.session()?.save().map_err(|error| error.to_string())?;
+                (self.page.send)(Channel::Bytes, &save);
+                Ok(Reply::Done {})
+            }
+            Request::Restore => self.session()?.restore(bytes).map_err(|error| error.to_string()),
+            Request::Answer { ok } => Ok(self.session()?.answer(ok.then(|| bytes.to_vec()))),
             Request::Input { line } => {
                 self.session()?.give(line);
                 Ok(Reply::Done {})

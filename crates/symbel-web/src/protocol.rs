@@ -37,6 +37,15 @@ pub enum Request {
         /// A line without its line end, or none to end the input.
         line: Option<String>,
     },
+    /// Saves the program. The reply's bytes are the save.
+    Save,
+    /// Goes on from the save in the bytes, in place of `main`.
+    Restore,
+    /// Tells how the `saving` or `loading` of a slot went. After `loading`, the bytes are the save.
+    Answer {
+        /// Whether it succeeded.
+        ok: bool,
+    },
 }
 
 #[cfg(feature = "compiler")]
@@ -94,19 +103,23 @@ pub enum Reply {
     Progress(Progress),
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "state", rename_all = "camelCase")]
 pub enum Progress {
     /// It wants more ticks.
     Running,
     /// A job waits for a line. If it is `alone`, ticks change nothing but the time.
     Reading { alone: bool },
+    /// It wants the reply's bytes kept in a slot, and then an answer.
+    Saving { slot: String },
+    /// It wants the bytes of a slot as an answer.
+    Loading { slot: String },
     /// It is over, with the status that `symbel run` would have.
     Ended { status: i64 },
 }
 
 /// An error of the compiler or of a running script.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct Problem {
     pub message: String,
     pub file: String,

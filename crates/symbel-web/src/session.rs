@@ -3,9 +3,12 @@
 use std::collections::VecDeque;
 
 use symbel::bytecode::{file, verify};
-use symbel::{Environment, ErrorKind, Fuel, Input, Limits, Loader, Outcome, RuntimeError, Vm};
+use symbel::{
+    Environment, ErrorKind, Fuel, Input, Limits, Loader, Outcome, RuntimeError, SaveError, Vm,
+};
 
 use crate::protocol::{Failure, Place, Problem, Progress, RunOptions};
+use crate::slots::PageSlots;
 use crate::{Channel, Files, Page, Reply};
 
 const TICK_SECONDS: f64 = 1.0 / 60.0;
@@ -14,6 +17,7 @@ const MOST_MEMORY: u64 = 1 << 30;
 
 pub struct Session {
     vm: Vm,
+    slots: PageSlots,
     /// Its exit status, once it is over.
     status: Option<i64>,
 }
@@ -49,20 +53,27 @@ impl Session {
             reading: false,
             failed: false,
         });
-        Ok(Session { vm, status: None })
+        let slots = PageSlots::new(page);
+        vm.grant_slots(slots.clone());
+        Ok(Session { vm, slots, status: None })
     }
 
     pub fn start(&mut self) -> Reply {
-        self.advance(|vm| vm.start(&mut ()))
+        self.advance(|session| session.vm.start(&mut ()))
     }
 
     pub fn tick(&mut self, most: u32) -> Reply {
-        self.advance(|vm| {
+        self.advance(|Session { vm, slots, .. }| {
             for _ in 0..most {
+                let may_load = slots.has_answer();
                 browser(vm).reading = false;
+                let mut errors = vm.tick(&mut (), TICK_SECONDS);
+                slots.forget_answer();
                 // The failures of jobs have been reported, so an error here ended the tick itself.
-                vm.tick(&mut (), TICK_SECONDS).pop().map_or(Ok(()), Err)?;
-                if browser(vm).reading || vm.job_count(&mut ())? == 0 {
+                errors.pop().map_or(Ok(()), Err)?;
+                // After a load, the job that waited for a line belongs to the game that is gone.
+                browser(vm).reading &= !may_load;
+                if browser(vm).reading || slots.errand().is_some() || vm.job_count(&mut ())? == 0 {
                     break;
                 }
             }
@@ -76,26 +87,51 @@ impl Session {
         browser.input.extend(line);
     }
 
-    fn advance(&mut self, run: impl FnOnce(&mut Vm) -> Outcome) -> Reply {
-        if self.status.is_none() {
-            let jobs = run(&mut self.vm).and_then(|()| self.vm.job_count(&mut ()));
-            let browser = browser(&mut self.vm);
-            self.status = Some(match jobs {
-                Ok(0) => browser.failed.into(),
-                Ok(jobs) if browser.reading => {
-                    return Reply::Progress(Progress::Reading { alone: jobs == 1 });
-                }
-                Ok(_) => return Reply::Progress(Progress::Running),
-                Err(error) => match error.kind() {
-                    ErrorKind::Exit(code) => code,
-                    _ => {
-                        browser.job_failed(error);
-                        1
-                    }
-                },
-            });
+    pub fn answer(&mut self, bytes: Option<Vec<u8>>) -> Reply {
+        self.slots.answer(bytes);
+        self.resume()
+    }
+
+    pub fn save(&mut self) -> Result<Vec<u8>, SaveError> {
+        self.vm.save(&mut ())
+    }
+
+    pub fn restore(&mut self, save: &[u8]) -> Result<Reply, SaveError> {
+        self.vm.restore(&mut (), save)?;
+        self.status = None;
+        Ok(self.resume())
+    }
+
+    fn resume(&mut self) -> Reply {
+        browser(&mut self.vm).reading = false;
+        self.advance(|_| Ok(()))
+    }
+
+    /// Calls `run` unless the program is over, and tells where it stands then.
+    fn advance(&mut self, run: impl FnOnce(&mut Session) -> Outcome) -> Reply {
+        if let Some(status) = self.status {
+            return Reply::Progress(Progress::Ended { status });
         }
-        Reply::Progress(Progress::Ended { status: self.status.unwrap_or_default() })
+        let jobs = run(self).and_then(|()| self.vm.job_count(&mut ()));
+        let browser = browser(&mut self.vm);
+        let status = match jobs {
+            Ok(0) => browser.failed.into(),
+            Ok(jobs) => {
+                let reading = browser.reading.then_some(Progress::Reading { alone: jobs == 1 });
+                return Reply::Progress(
+                    self.slots.errand().or(reading).unwrap_or(Progress::Running),
+                );
+            }
+            Err(error) => match error.kind() {
+                ErrorKind::Exit(code) => code,
+                _ => {
+                    browser.job_failed(error);
+                    1
+                }
+            },
+        };
+        self.status = Some(status);
+        Reply::Progress(Progress::Ended { status })
     }
 }
 

@@ -56,7 +56,8 @@ export class Editor {
   open(texts: Record<string, string>): void {
     this.files = new Map(
       Object.entries(texts).map(([path, text]) => {
-        const tab = Object.assign(document.createElement("button"), { textContent: path });
+        const label = { textContent: path.split("/").at(-1), title: path };
+        const tab = Object.assign(document.createElement("button"), label);
         tab.onclick = () => this.show(path);
         return [path, { state: this.stateOf(path, text), tab }];
       }),

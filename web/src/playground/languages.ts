@@ -43,7 +43,7 @@ function nameToken(stream: StringStream): string {
   const isCalled = stream.peek() === "(";
   if (stream.string[stream.start - 1] !== "." || stream.string[stream.start - 2] === ".") {
     if (/^(true|false|none)$/.test(name)) return "atom";
-    if (TYPE.test(name)) return "typeName";
+    if (TYPE.test(name) && !stream.match(/^\s*[=.:]/, false)) return "typeName";
     if (RESERVED.has(name)) return "keyword";
     // A soft keyword is one before a name, or before the end of a statement or an item.
     if (SOFT.has(name) && stream.match(/^(\s+[\p{L}_"]|[;,])/u, false)) return "keyword";

@@ -98,7 +98,7 @@ async function run(): Promise<void> {
   const failures: Problem[] = [];
   session = new Session(module, { bytecode, files, game: `playground/${example.id}` }, terminal, {
     problems(problems) {
-      failures.push(...problems);
+      failures.push(...problems.filter(({ file }) => file !== ""));
       if (edits === editsBefore) report(failures);
     },
     ended(status, seconds) {

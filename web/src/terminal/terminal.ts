@@ -21,7 +21,6 @@ export class Terminal {
   private recalled = 0;
   private drawing = false;
 
-  /** With the class `prose` on `root`, a long answer is shown from its start. */
   constructor(private readonly root: HTMLElement) {
     root.classList.add("terminal");
     root.tabIndex = 0;
@@ -49,6 +48,11 @@ export class Terminal {
 
   get transcript(): Chunk[] {
     return this.tail.chunks;
+  }
+
+  /** In a story, a long answer is shown from its start, and no slip of the keys ends the input. */
+  private get isProse(): boolean {
+    return this.root.classList.contains("prose");
   }
 
   /** Whether a line is wanted now. */
@@ -116,7 +120,8 @@ export class Terminal {
     if (step !== 0) {
       this.recalled = Math.min(Math.max(this.recalled + step, 0), this.history.length);
       this.input.value = this.history[this.recalled] ?? "";
-    } else if (event.ctrlKey && event.key === "d" && this.input.value === "") this.submit(null);
+    } else if (event.ctrlKey && event.key === "d" && this.input.value === "" && !this.isProse)
+      this.submit(null);
     else return;
     event.preventDefault();
   }
@@ -142,7 +147,7 @@ export class Terminal {
     if (isScrolledBack) return;
     const asked = log.children[chunks.findLastIndex(({ kind }) => kind === "typed")];
     const answerTop = asked instanceof HTMLElement ? asked.offsetTop - 12 : 0;
-    root.scrollTop = root.classList.contains("prose") ? answerTop : root.scrollHeight;
+    root.scrollTop = this.isProse ? answerTop : root.scrollHeight;
   }
 }
 

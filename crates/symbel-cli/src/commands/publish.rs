@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 use symbel::bytecode::file;
-use symbel::{Engine, Loader};
+use symbel::{Engine, Fuel, Limits, Loader, Program, Vm};
 
 use crate::failure::{Failure, Outcome};
+use crate::map::World;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const RUNTIME_FOLDER: &str = "symbel-runtime";
@@ -28,7 +29,7 @@ pub struct Args {
     /// The folder to write.
     #[arg(short, long, value_name = "FOLDER")]
     output: PathBuf,
-    /// The title of the page; by default the name of the story's file or folder.
+    /// The title of the page; by default the one that the story gives to `play`.
     #[arg(long)]
     title: Option<String>,
     /// The web runtime; by default $SYMBEL_RUNTIME, or symbel-runtime beside this program.
@@ -38,14 +39,17 @@ pub struct Args {
 
 pub fn execute(args: Args) -> Outcome {
     let entry = if args.game.is_dir() { args.game.join("main.sy") } else { args.game };
-    let story = bytecode(&entry)?;
+    // Linking finds a story that needs a host, which a browser is not.
+    let loader = Loader::new().engine(Engine::Interpreter).require_main(true);
+    let program = loader.load(&entry.to_string_lossy())?;
     let runtime = find_runtime(args.runtime)?;
-    let title = escape(&args.title.unwrap_or_else(|| name_of(&entry)));
+    let title =
+        escape(&args.title.or_else(|| title_of(&program)).unwrap_or_else(|| name_of(&entry)));
 
     let read = |name: &str| fs::read(runtime.join(name)).map_err(at(&runtime.join(name)));
     let page = String::from_utf8_lossy(&read(PAGE)?).replace("{{title}}", &title);
     // The page goes first, since it marks the folder as ours even if the rest cannot be written.
-    let mut files = vec![(PAGE, page.into_bytes()), (STORY, story)];
+    let mut files = vec![(PAGE, page.into_bytes()), (STORY, bytecode(&program, &entry))];
     for name in ASSETS {
         files.push((name, read(name)?));
     }
@@ -74,10 +78,8 @@ fn at(path: &Path) -> impl FnOnce(io::Error) -> Failure {
     move |error| Failure::file(path.display(), error)
 }
 
-fn bytecode(entry: &Path) -> Outcome<Vec<u8>> {
-    // Linking finds a story that needs a host, which a browser is not.
-    let loader = Loader::<()>::new().engine(Engine::Interpreter).require_main(true);
-    let mut module = loader.load(&entry.to_string_lossy())?.bytecode().clone().into_module();
+fn bytecode(program: &Program, entry: &Path) -> Vec<u8> {
+    let mut module = program.bytecode().clone().into_module();
     // Errors keep their places, but do not tell the world where the author's files are.
     let folder = entry.parent().unwrap_or(Path::new(""));
     for file in &mut module.files {
@@ -85,7 +87,14 @@ fn bytecode(entry: &Path) -> Outcome<Vec<u8>> {
             file.path = path.to_string_lossy().into_owned();
         }
     }
-    Ok(file::encode(&module))
+    file::encode(&module)
+}
+
+/// None for a program that does not soon come to `play`.
+fn title_of(program: &Program) -> Option<String> {
+    let mut vm = Vm::new(program);
+    vm.set_limits(Limits { fuel: Fuel::Total(100_000_000), ..Limits::default() });
+    Some(World::of(&mut vm).ok()??.title)
 }
 
 /// `caves.sy` and `caves/main.sy` are both called `caves`.
