@@ -151,6 +151,9 @@ impl Reader<'_> {
             let [only] = std::mem::take(&mut parsed.file.items).try_into().ok()?;
             return Some(only);
         };
+        if (error.primary.span.start as usize) < before.len() {
+            return None;
+        }
         error.secondary.retain(|label| label.span.start as usize >= before.len());
         for label in [&mut error.primary].into_iter().chain(&mut error.secondary) {
             label.span = self.place(label.span, before.len());

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use std::slice;
 
 use symbel::bytecode::entry;
-use symbel::{Error, FromScript, InterruptHandle, Vm};
+use symbel::{Error, FromScript, InterruptHandle, SaveError, Vm};
 use symbel_compiler::Diagnostics;
 use symbel_compiler::hir::File;
 use symbel_syntax::Span;
@@ -262,7 +262,7 @@ impl<'a> Session<'a> {
                         break;
                     }
                     Err(_) if latest.is_some() => leftovers.extend(latest.take()),
-                    Err(error) => return Err(outdated.unwrap_or(Failure::Usage(error.to_string()))),
+                    Err(error) => return Err(outdated.unwrap_or_else(|| refusal(error))),
                 },
                 Err(error) => {
                     // A leftover that no longer compiles may also no longer be needed.
@@ -291,4 +291,13 @@ impl<'a> Session<'a> {
                 && part.span.touches(item.primary.span.start)
         })
     }
+}
+
+/// Why the VM cannot take on a draft, with variables by the names that the user gave them.
+fn refusal(error: SaveError) -> Failure {
+    let SaveError::Incompatible(causes) = error else { return Failure::Usage(error.to_string()) };
+    let causes = causes.join("\n  ");
+    let names = causes.split('`').map(|name| name.split_once('#').map_or(name, |(plain, _)| plain));
+    let causes = names.collect::<Vec<_>>().join("`");
+    Failure::Usage(format!("this would lose values, so nothing has changed:\n  {causes}"))
 }

@@ -128,6 +128,8 @@ while (true) {}
 task late() { yield; fail(\"late\"); }
 n = 2; late(); n = 3;
 :what
+enum Way { Up, Down } var way = Way.Up;
+enum Way { Down }
 at(0)
 :reset
 n
