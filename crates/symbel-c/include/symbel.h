@@ -97,6 +97,9 @@ typedef enum symbel_input {
     SYMBEL_INPUT_ENDED,
 } symbel_input;
 
+// A copy in memory of all that a script can change, for rollback.
+typedef struct symbel_checkpoint symbel_checkpoint;
+
 // A function of a script. It lasts as long as the VM that found it, works in every VM of the same
 // program, and finds its place again after a reload.
 typedef struct symbel_function symbel_function;
@@ -230,9 +233,27 @@ typedef enum symbel_status (*symbel_host_function)(struct symbel_call *call);
 // `symbel_release` and the functions of tasks.
 typedef void (*symbel_destructor)(void *pointer);
 
+// Adds the bytes that stand for an object of the host to `sink`, or gives false to fail the save.
+typedef bool (*symbel_saver)(void *state, void *pointer, struct symbel_sink *sink);
+
+// Makes an object from bytes of a save, which may be anything and are not aligned. Null fails the
+// restore.
+typedef void *(*symbel_restorer)(void *state, const void *bytes, size_t size);
+
+// Takes over a task that was pending in a save, with the bytes from there, which may be anything.
+// False leaves the task to the library, and fails the restore.
+typedef bool (*symbel_resumer)(void *state, const void *bytes, size_t size, struct symbel_task *task);
+
 // Adds the content of the file at `path` to `sink`, or adds each name of a file in the folder at
 // `path`. Tells whether there is such a thing. Paths are separated by `/`, and the current folder is "".
 typedef bool (*symbel_reader)(void *data, const char *path, struct symbel_sink *sink);
+
+// Where a VM listens for debuggers.
+typedef struct symbel_debug_server {
+    uint16_t port;
+    // What a client must present. Those of the same user on this machine find it by themselves.
+    char token[64];
+} symbel_debug_server;
 
 // One change of a job's state.
 typedef struct symbel_transition {
@@ -285,6 +306,9 @@ typedef struct symbel_usage {
     // The bytes that count towards the cap, garbage included.
     size_t memory;
 } symbel_usage;
+
+// Keeps a save in place of the slot's last, and tells whether that worked.
+typedef bool (*symbel_slot_writer)(void *state, const char *slot, const void *save, size_t size);
 
 #ifdef __cplusplus
 extern "C" {
@@ -358,9 +382,30 @@ enum symbel_status symbel_add_symbol(struct symbel_loader *loader,
                                      const char *doc,
                                      void *address);
 
+// Lets saves hold objects of one of the host's classes, as `SYMBEL_HOST_SAVER` does. The callbacks
+// get the VM's `state`, and cannot enter the VM.
+enum symbel_status symbel_add_saver(struct symbel_loader *loader,
+                                    const char *class_name,
+                                    symbel_saver save,
+                                    symbel_restorer restore);
+
+// Lets saves hold the tasks that `symbel_return_later_as` gives this `kind`, as `SYMBEL_HOST_RESUMER`
+// does.
+enum symbel_status symbel_add_resumer(struct symbel_loader *loader,
+                                      const char *kind,
+                                      symbel_resumer resume);
+
 // Ends a host function that is declared as a `task`. The job waits until the host passes `*task` to
 // `symbel_task_finish` or `symbel_task_fail`, which it must do once.
 enum symbel_status symbel_return_later(struct symbel_call *call, struct symbel_task **task);
+
+// As `symbel_return_later`, and lets the job be saved while it waits. A restore gives a copy of the
+// bytes to the resumer of `kind`.
+enum symbel_status symbel_return_later_as(struct symbel_call *call,
+                                          const char *kind,
+                                          const void *bytes,
+                                          size_t size,
+                                          struct symbel_task **task);
 
 // Frees a task, and lets its job go on with a copy of `result` in its next turn. A result of the
 // wrong type fails the job.
@@ -463,6 +508,16 @@ enum symbel_status symbel_global(symbel_vm *vm, const char *name, struct symbel_
 // Writes a global variable.
 enum symbel_status symbel_set_global(symbel_vm *vm, const char *name, struct symbel_value value);
 
+// Lets debuggers attach at `address`: a port on loopback, or `host:port`. Port 0 is any free one.
+// With `wait`, it blocks until one has. `server` may be null. It needs the feature `debugger`.
+enum symbel_status symbel_debug(symbel_vm *vm,
+                                const char *address,
+                                bool wait,
+                                struct symbel_debug_server *server);
+
+// Stops listening for debuggers, and ends the session of one that is attached.
+enum symbel_status symbel_debug_stop(symbel_vm *vm);
+
 // Replaces the environment of a VM with a copy of this one.
 enum symbel_status symbel_set_environment(symbel_vm *vm,
                                           const struct symbel_environment *environment);
@@ -532,6 +587,59 @@ enum symbel_status symbel_symbols(symbel_vm *vm, const char *set, struct symbel_
 
 // The host's symbol at `address` as a value; none if there is no such symbol, as at null.
 struct symbel_value symbel_symbol_at(symbel_vm *vm, const void *address);
+
+// Saves the variables, all that they reach, the jobs, the time and the random state, as bytes that are
+// the same on every engine and platform.
+enum symbel_status symbel_save(symbel_vm *vm,
+                               struct symbel_buffer *save);
+
+// Saves to a file, which a crash or a full disk leaves as it was.
+enum symbel_status symbel_save_file(symbel_vm *vm, const char *path);
+
+// Goes on from a save of this program or an earlier version. After a failure nothing has changed.
+// After a success, the objects that the host has kept are refused, and are only good to release.
+enum symbel_status symbel_restore(symbel_vm *vm, const void *save, size_t size);
+
+// As `symbel_restore`, from a file.
+enum symbel_status symbel_restore_file(symbel_vm *vm, const char *path);
+
+// Goes on in an edited program. The values and functions that the host holds stay valid. After a
+// failure nothing has changed.
+enum symbel_status symbel_reload(symbel_vm *vm, const struct symbel_program *program);
+
+// Loads the program again and reloads, if one of its files has changed. Call it in every frame. A
+// broken edit fails once, and the old code runs on. `reloaded` may be null.
+enum symbel_status symbel_reload_if_changed(symbel_vm *vm, bool *reloaded);
+
+// Sets whether a restore or a reload leaves out what cannot be carried over. By default it fails.
+enum symbel_status symbel_drop_losses(symbel_vm *vm, bool drops);
+
+// What the last restore or reload left out or started over, a line for each; "" if nothing. It lasts
+// until the next one.
+const char *symbel_carry_notes(symbel_vm *vm);
+
+// Grants the script `save(slot)` and `load(slot)`, with a file in `folder` for each slot.
+enum symbel_status symbel_grant_save_folder(symbel_vm *vm, const char *folder);
+
+// Grants the script `save(slot)` and `load(slot)` in the host's own storage. The callbacks get the
+// VM's `state`, and the slot's name as the script gave it, unchecked.
+enum symbel_status symbel_grant_slots(symbel_vm *vm, symbel_slot_writer write, symbel_reader read);
+
+// Makes an empty checkpoint.
+enum symbel_status symbel_checkpoint_new(struct symbel_checkpoint **checkpoint);
+
+// Copies a VM into a checkpoint, whose memory it uses again.
+enum symbel_status symbel_checkpoint_take(symbel_vm *vm, struct symbel_checkpoint *checkpoint);
+
+// Takes a VM back, or forward, to one of its checkpoints. The host's own objects stay as they are.
+enum symbel_status symbel_rollback(symbel_vm *vm, const struct symbel_checkpoint *checkpoint);
+
+// Frees a checkpoint.
+void symbel_checkpoint_free(struct symbel_checkpoint *checkpoint);
+
+// Gives a number that is equal in VMs whose scripts are in the same state, on any engine and platform.
+enum symbel_status symbel_state_hash(symbel_vm *vm,
+                                     uint64_t *hash);
 
 #ifdef __cplusplus
 }  // extern "C"

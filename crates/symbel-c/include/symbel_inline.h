@@ -270,9 +270,18 @@ static inline symbel_status symbel_guard(symbel_call *call, symbel_host_function
 #define SYMBEL_HOST_CLASS(Name, destroy, doc)                                                      \
     SYMBEL_HOST_(Name, symbel_add_class(loader, #Name, doc, destroy))
 
+/* Lets saves hold objects of the class `Name`: see symbel_add_saver. */
+#define SYMBEL_HOST_SAVER(Name, save, restore)                                                     \
+    SYMBEL_HOST_(Name##_saver_, symbel_add_saver(loader, #Name, save, restore))
+
+/* Lets saves hold pending tasks of the kind `kind`: see symbel_add_resumer. */
+#define SYMBEL_HOST_RESUMER(kind, resume)                                                          \
+    SYMBEL_HOST_(kind##_resumer_, symbel_add_resumer(loader, #kind, resume))
+
 /* Shows scripts a set of symbel_sets.h, with all its symbols, as `Name`. */
 #define SYMBEL_HOST_SET(set, Name, doc)                                                            \
-    SYMBEL_HOST_(Name, symbel_add_whole_set_(loader, #Name, doc, SYMBEL_VIEW_(set), SYMBEL_COUNT(set)))
+    SYMBEL_HOST_(Name,                                                                             \
+                 symbel_add_whole_set_(loader, #Name, doc, SYMBEL_VIEW_(set), SYMBEL_COUNT(set)))
 
 /* Shows scripts a member of the set's struct, which `make` turns into a value:
  *     SYMBEL_HOST_FIELD(spell, cost, symbel_int, "int Spell.cost = 1", "In mana."); */

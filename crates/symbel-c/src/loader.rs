@@ -23,6 +23,14 @@ pub struct Program {
     pub(crate) registry: Arc<Registry>,
 }
 
+/// Ends the compiler's thread if the caller, who is about to be freed, is the last to hold `program`.
+/// The host may unload the library next.
+pub(crate) fn leave(program: &symbel::Program<Host>, registry: &Arc<Registry>) {
+    if let (Some(engine), 1) = (program.code().engine(), Arc::strong_count(registry)) {
+        engine.stop_work();
+    }
+}
+
 /// What runs a program. Its output is the same on each.
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -106,5 +114,5 @@ pub extern "C" fn symbel_load(
 /// Frees a program. Its VMs go on working.
 #[unsafe(no_mangle)]
 pub extern "C" fn symbel_program_free(program: Option<Box<Program>>) {
-    drop(program);
+    program.iter().for_each(|program| leave(&program.inner, &program.registry));
 }

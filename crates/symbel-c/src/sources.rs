@@ -5,7 +5,7 @@ use std::ffi::{c_char, c_void};
 use std::io;
 use std::sync::Arc;
 
-use symbel::{Disk, Sources};
+use symbel::{Disk, Sources, Stamp};
 
 use crate::error::{Status, report};
 use crate::ffi::{Data, Sink, Text, c_string, given, slice};
@@ -62,6 +62,10 @@ impl Sources for Files {
         names.sort();
         names.dedup();
         Ok(names)
+    }
+
+    fn stamp(&self, path: &str) -> Option<Stamp> {
+        self.are_on_disk().then(|| Disk.stamp(path))?
     }
 }
 

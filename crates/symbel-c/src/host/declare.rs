@@ -9,6 +9,7 @@ use symbel::Api;
 use symbel::value::{Declaration, Field, Form};
 
 use super::call::{Body, HostFunction};
+use super::keepers::Keepers;
 use super::signature::{Mentions, parse_type};
 use super::{Class, Destructor, Host, Registry, Spelled, Symbol};
 use crate::error::{Failure, Result, Status, report};
@@ -22,6 +23,7 @@ pub(crate) struct Offer {
     types: BTreeMap<String, (Form, String, Mentions)>,
     classes: BTreeMap<String, Class>,
     symbols: BTreeMap<String, Vec<Symbol>>,
+    pub(super) keepers: Keepers,
 }
 
 impl Offer {
@@ -69,6 +71,7 @@ impl Offer {
                 body.run(scope, signature, slots)
             });
         }
+        self.keepers.declare(&mut api, &self.classes)?;
         registry.types = api.types().clone();
         registry.names = self.types.keys().cloned().collect();
         registry.classes = self.classes.clone();
@@ -84,7 +87,7 @@ impl Offer {
     }
 }
 
-fn add_once<T>(all: &mut BTreeMap<String, T>, name: &str, item: T) -> Result {
+pub(super) fn add_once<T>(all: &mut BTreeMap<String, T>, name: &str, item: T) -> Result {
     let Entry::Vacant(place) = all.entry(name.to_owned()) else {
         return Err(Failure::misuse(format_args!("the host declares `{name}` twice")));
     };
@@ -99,7 +102,7 @@ fn valid(name: &str) -> Result<&str> {
     Err(Failure::misuse(format_args!("the host declares `{name}`, which is no name in scripts")))
 }
 
-fn offer(loader: Option<&mut Loader>) -> Result<&mut Offer> {
+pub(super) fn offer(loader: Option<&mut Loader>) -> Result<&mut Offer> {
     Ok(&mut given(loader, "the loader")?.offer)
 }
 

@@ -2,6 +2,7 @@
 
 mod call;
 mod declare;
+mod keepers;
 mod signature;
 mod task;
 
@@ -29,6 +30,7 @@ pub type Destructor = Option<unsafe extern "C-unwind" fn(pointer: *mut c_void)>;
 pub(crate) struct Host {
     /// The VM that holds this.
     pub vm: NonNull<Vm>,
+    pub state: Data,
     pub store: Arc<Store>,
     /// The parts of the value that is being read.
     pub draft: Option<Arena>,

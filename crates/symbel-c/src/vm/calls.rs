@@ -48,6 +48,26 @@ pub(super) unsafe fn give_value(
     status
 }
 
+/// As `give_value`, for a call of the script, before which a debugger may attach.
+///
+/// # Safety
+///
+/// Likewise.
+#[inline(always)]
+unsafe fn give_result(
+    vm: VmPointer<'_>,
+    result: *mut Value,
+    call: impl FnOnce(&mut Scope<'_, Host>) -> Result<Value>,
+) -> Status {
+    #[cfg(feature = "debugger")]
+    report(|| {
+        vm.0.inspect(|vm| vm.attend());
+        Ok(())
+    });
+    // SAFETY: as the caller promises.
+    unsafe { give_value(vm, result, call) }
+}
+
 /// Finds a function and checks its signature, which is written as for `symbel_add_function`:
 /// `"bool on_key(int key)"`. A method of an interface or a set, `"void Actor.update(float dt)"`,
 /// takes the object or the symbol as its first argument. A task has no result, and a call spawns it.
@@ -106,7 +126,7 @@ pub unsafe extern "C" fn symbel_invoke(
         Ok(given(function, "the function")?.0.call_in(scope, List { items: args, count })?)
     };
     // SAFETY: the host passes a place for the result, or null.
-    unsafe { give_value(vm, result, call) }
+    unsafe { give_result(vm, result, call) }
 }
 
 /// Calls a closure or another function value, as `symbel_invoke` does.
@@ -133,7 +153,7 @@ pub unsafe extern "C" fn symbel_invoke_value(
         Ok(callback.call_in(scope, List { items: args, count })?)
     };
     // SAFETY: the host passes a place for the result, or null.
-    unsafe { give_value(vm, result, call) }
+    unsafe { give_result(vm, result, call) }
 }
 
 /// Reads a global.

@@ -5,12 +5,14 @@
 //! the scope; or busy, as in a destructor, when all that would enter it is refused.
 
 mod calls;
+mod debugging;
 mod environment;
 mod limits;
 mod objects;
+mod saves;
 
 use std::cell::{Cell, RefCell, RefMut};
-use std::ffi::c_void;
+use std::ffi::{CString, c_void};
 use std::mem::MaybeUninit;
 use std::ptr::NonNull;
 use std::sync::Arc;
@@ -21,7 +23,7 @@ use symbel::Scope;
 use crate::error::{Failure, Result, Status, report};
 use crate::ffi::{Data, given, produce};
 use crate::host::Host;
-use crate::loader::Program;
+use crate::loader::{Program, leave};
 use crate::value::Store;
 
 /// The globals, heap and jobs of one instance of a program. One thread at a time may use it.
@@ -38,6 +40,8 @@ pub struct Vm {
 struct Core {
     vm: symbel::Vm<Host>,
     host: Host,
+    /// About the last restore or reload.
+    notes: CString,
 }
 
 /// A `symbel_vm *`.
@@ -58,7 +62,7 @@ impl<'a> VmPointer<'a> {
         action: impl FnOnce(&mut symbel::Vm<Host>, &mut Host) -> Result<R>,
     ) -> Result<R> {
         let mut core = self.get()?.core()?;
-        let Core { vm, host } = &mut *core;
+        let Core { vm, host, .. } = &mut *core;
         action(vm, host)
     }
 
@@ -95,7 +99,7 @@ impl Vm {
             Some(lent) => unsafe { lent.cast().as_mut() },
             None => {
                 core = self.core()?;
-                let Core { vm, host } = &mut *core;
+                let Core { vm, host, .. } = &mut *core;
                 fresh = vm.scope(host)?;
                 &mut fresh
             }
@@ -155,9 +159,10 @@ pub extern "C" fn symbel_vm_new(
             store: Arc::clone(&store),
             functions,
         })));
-        let host = Host { vm: shell, store, draft: None, registry: Arc::clone(&program.registry) };
+        let host =
+            Host { vm: shell, state, store, draft: None, registry: Arc::clone(&program.registry) };
         // SAFETY: it was just made.
-        unsafe { shell.as_ref() }.core.replace(Some(Core { vm, host }));
+        unsafe { shell.as_ref() }.core.replace(Some(Core { vm, host, notes: CString::default() }));
         Ok(shell.as_ptr())
     })
 }
@@ -169,8 +174,9 @@ pub unsafe extern "C" fn symbel_vm_free(vm: *mut Vm) -> Status {
     report(|| {
         // SAFETY: the host passes a VM that it has not freed.
         let Some(shell) = (unsafe { vm.as_ref() }) else { return Ok(()) };
+        shell.core().map(|core| leave(core.vm.program(), &core.host.registry))?;
         // The core goes first, since the destructors that it runs may release values.
-        *shell.core.try_borrow_mut().map_err(|_| shell.busy())? = None;
+        *shell.core.borrow_mut() = None;
         // SAFETY: it came from a box, and no call of it is under way.
         drop(unsafe { Box::from_raw(vm) });
         Ok(())

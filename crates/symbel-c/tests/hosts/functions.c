@@ -49,28 +49,41 @@ SYMBEL_HOST_FUNCTION(ring, "Shape ring(Shape inner)", "") {
 
 int live_sprites;
 
-Sprite *new_sprite(symbel_vm *vm, float x, float y) {
+Sprite *new_sprite(float x, float y) {
     Sprite *sprite = malloc(sizeof *sprite);
-    *sprite = (Sprite){x, y, vm, symbel_none()};
+    *sprite = (Sprite){x, y, symbel_none()};
     live_sprites++;
     return sprite;
 }
 
 static void free_sprite(void *pointer) {
     Sprite *sprite = pointer;
-    if (sprite->vm) {
-        OK(symbel_release(sprite->vm, &sprite->on_click));
-        CHECK(symbel_collect(sprite->vm) == SYMBEL_MISUSE);
-    }
+    OK(symbel_release(vm, &sprite->on_click));
+    CHECK(symbel_collect(vm) == SYMBEL_MISUSE);
     live_sprites--;
     free(sprite);
 }
 
 SYMBEL_HOST_CLASS(Sprite, free_sprite, "A picture.");
 
+static bool save_sprite(void *state, void *pointer, symbel_sink *sink) {
+    const Sprite *sprite = pointer;
+    float place[] = {sprite->x, sprite->y};
+    return state && symbel_sink_add(sink, place, sizeof place) == SYMBEL_OK;
+}
+
+static void *restore_sprite(void *state, const void *bytes, size_t size) {
+    float place[2];
+    if (!state || size != sizeof place) return NULL;
+    memcpy(place, bytes, size);
+    return place[0] < 0 ? NULL : new_sprite(place[0], place[1]);
+}
+
+SYMBEL_HOST_SAVER(Sprite, save_sprite, restore_sprite);
+
 SYMBEL_HOST_FUNCTION(sprite, "Sprite sprite(vec2 at)", "") {
     symbel_vector at = symbel_vector_arg(call, 0);
-    return symbel_return_new(call, "Sprite", new_sprite(call->vm, at.x, at.y));
+    return symbel_return_new(call, "Sprite", new_sprite(at.x, at.y));
 }
 
 SYMBEL_HOST_FUNCTION(sprite_offset, "vec2 Sprite.offset(Sprite? from)", "") {
@@ -106,8 +119,18 @@ SYMBEL_HOST_FUNCTION(heal, "void heal(object target)", "") {
 SYMBEL_HOST_FUNCTION(ask, "task string ask(int question)", "") {
     Game *game = call->state;
     if (symbel_int_arg(call, 0) == 0) return symbel_return(call, symbel_string("at once"));
-    return symbel_return_later(call, &game->questions[game->asked++]);
+    if (symbel_int_arg(call, 0) < 10) return symbel_return_later(call, &game->questions[game->asked++]);
+    return symbel_return_later_as(call, "question", "big", 4, &game->questions[game->asked++]);
 }
+
+static bool ask_again(void *state, const void *bytes, size_t size, symbel_task *task) {
+    Game *game = state;
+    if (size != 4 || memcmp(bytes, "big", 4) != 0) return false;
+    game->questions[game->asked++] = task;
+    return true;
+}
+
+SYMBEL_HOST_RESUMER(question, ask_again);
 
 SYMBEL_HOST_FUNCTION(blunder, "int blunder(int which)", "Makes each mistake of a host function.") {
     symbel_value argument = symbel_arg(call, 0);

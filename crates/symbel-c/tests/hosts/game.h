@@ -13,12 +13,12 @@ typedef struct Game {
 
 typedef struct Sprite {
     float x, y;
-    symbel_vm *vm;
     symbel_value on_click;
 } Sprite;
 
+extern symbel_vm *vm;
 extern int live_sprites;
-Sprite *new_sprite(symbel_vm *vm, float x, float y);
+Sprite *new_sprite(float x, float y);
 
 typedef struct Spell {
     symbel_host_function cast;

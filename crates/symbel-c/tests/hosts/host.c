@@ -8,7 +8,8 @@ SYMBEL_DEFINE(spell, Douse, "") = {.cast = hiss, .cost = 1};
 
 static symbel_engine engine;
 static Game game;
-static symbel_vm *vm;
+static const char *scratch;
+symbel_vm *vm;
 
 static symbel_loader *new_loader(void) {
     symbel_loader *loader;
@@ -89,7 +90,7 @@ static void objects(void) {
     OK(symbel_invoke_value(vm, game.handler, SYMBEL_VALUES(symbel_string("cde")), &v));
     CHECK(v.as.integer == 5);
 
-    void *pointer, *made = new_sprite(vm, 0, 0);
+    void *pointer, *made = new_sprite(0, 0);
     OK(symbel_new_object(vm, "Sprite", made, &sprite));
     OK(symbel_set_global(vm, "held", sprite));
     OK(symbel_release(vm, &sprite));
@@ -306,9 +307,127 @@ static void loading(void) {
     symbel_loader_free(loader);
 }
 
+static int64_t global(const char *name) {
+    symbel_value value;
+    OK(symbel_global(vm, name, &value));
+    return value.as.integer;
+}
+
+static char slot_bytes[4096];
+static size_t slot_size;
+
+static bool write_slot(void *state, const char *slot, const void *bytes, size_t size) {
+    CHECK(state == &game && strcmp(slot, "quick") == 0 && size <= sizeof slot_bytes);
+    memcpy(slot_bytes, bytes, slot_size = size);
+    return true;
+}
+
+static bool read_slot(void *state, const char *slot, symbel_sink *sink) {
+    return state && *slot && symbel_sink_add(sink, slot_bytes, slot_size) == SYMBEL_OK;
+}
+
+static void save_and_load_a_slot(void) {
+    OK(symbel_set_global(vm, "potion", symbel_int(3)));
+    OK(run("task quick_save()"));
+    for (int i = 0; i < 2; i++) OK(symbel_tick(vm, 1));
+    OK(symbel_set_global(vm, "potion", symbel_int(4)));
+    OK(run("task quick_load()"));
+    for (int i = 0; i < 2; i++) OK(symbel_tick(vm, 1));
+    CHECK(global("potion") == 3);
+}
+
+static void saves(void) {
+    symbel_buffer save;
+    game.asked = 0;
+    OK(run_with("task interview(int question)", 1));
+    OK(symbel_tick(vm, 1));
+    CHECK(symbel_save(vm, &save) == SYMBEL_CANNOT_CARRY && !save.data);
+    OK(symbel_task_finish(game.questions[0], symbel_string("unsaved")));
+    OK(run_with("task interview(int question)", 10));
+    OK(run_with("hold(int x)", 6));
+    OK(symbel_tick(vm, 1));
+    OK(symbel_save(vm, &save));
+
+    OK(run_with("hold(int x)", -1));
+    FAILS(SYMBEL_CANNOT_CARRY, symbel_restore(vm, "no save", 7));
+    char path[4096];
+    snprintf(path, sizeof path, "%s/game.save", scratch);
+    OK(symbel_save_file(vm, path));
+    CHECK(symbel_restore_file(vm, path) == SYMBEL_CANNOT_CARRY); /* The host refuses that sprite. */
+    while (game.asked > 2) OK(symbel_task_fail(game.questions[--game.asked], NULL));
+
+    OK(symbel_restore(vm, save.data, save.size));
+    symbel_buffer_free(&save);
+    CHECK(game.asked == 3 && symbel_task_is_cancelled(game.questions[1]) && !*symbel_carry_notes(vm));
+    OK(symbel_task_fail(game.questions[1], NULL));
+    OK(symbel_task_finish(game.questions[2], symbel_string("resumed")));
+    OK(symbel_tick(vm, 1));
+    OK(run("show_held()"));
+    FAILS(SYMBEL_MISUSE, symbel_invoke_value(vm, game.handler, SYMBEL_VALUES(symbel_string("")), NULL));
+    OK(symbel_save_file(vm, path));
+    OK(symbel_restore_file(vm, path));
+
+    symbel_checkpoint *checkpoint;
+    OK(symbel_checkpoint_new(&checkpoint));
+    FAILS(SYMBEL_MISUSE, symbel_rollback(vm, checkpoint));
+    OK(symbel_checkpoint_take(vm, checkpoint));
+    uint64_t before, changed, after;
+    OK(symbel_state_hash(vm, &before));
+    OK(symbel_set_global(vm, "potion", symbel_int(0)));
+    OK(symbel_state_hash(vm, &changed));
+    OK(symbel_rollback(vm, checkpoint));
+    OK(symbel_state_hash(vm, &after));
+    symbel_checkpoint_free(checkpoint);
+    CHECK(global("potion") == 12 && before == after && before != changed);
+
+    OK(symbel_grant_save_folder(vm, scratch));
+    save_and_load_a_slot();
+    OK(symbel_grant_slots(vm, write_slot, read_slot));
+    save_and_load_a_slot();
+    CHECK(slot_size > 0);
+}
+
+static void reloads(void) {
+    static char text[128] = "int n = 1; fn() -> int get = fn() => n; int step() { return n + 1; }";
+    symbel_loader *loader = new_loader();
+    symbel_program *program;
+    OK(symbel_vm_free(vm));
+    OK(symbel_set_sources(loader, read_archive, NULL, text));
+    OK(symbel_load(loader, "parts/a.sy", &program));
+    OK(symbel_vm_new(program, &game, &vm));
+    symbel_program_free(program);
+
+    bool changed;
+    symbel_value get, result;
+    const symbel_function *step = find("int step()");
+    OK(symbel_set_global(vm, "n", symbel_int(5)));
+    OK(symbel_global(vm, "get", &get));
+    OK(symbel_reload_if_changed(vm, &changed));
+    CHECK(!changed);
+    *strchr(text, '+') = '@';
+    CHECK(symbel_reload_if_changed(vm, &changed) == SYMBEL_CANNOT_LOAD && !changed);
+    *strchr(text, '@') = '-';
+    OK(symbel_reload_if_changed(vm, &changed));
+    OK(symbel_invoke(vm, step, NULL, 0, &result));
+    CHECK(changed && result.as.integer == 4);
+    OK(symbel_invoke_value(vm, get, NULL, 0, &result));
+    CHECK(result.as.integer == 5);
+    OK(symbel_release(vm, &get));
+
+    OK(load_text(loader, "string n; reloaded() { out add(1, 2), end; }", &program));
+    FAILS(SYMBEL_CANNOT_CARRY, symbel_reload(vm, program));
+    OK(symbel_drop_losses(vm, true));
+    OK(symbel_reload(vm, program));
+    printf("%s", symbel_carry_notes(vm));
+    FAILS(SYMBEL_MISUSE, symbel_invoke(vm, step, NULL, 0, NULL));
+    symbel_program_free(program);
+    symbel_loader_free(loader);
+}
+
 int main(int argc, char **argv) {
     CHECK(argc == 3 && !*symbel_message() && !symbel_errors());
     engine = strcmp(argv[1], "native") == 0 ? SYMBEL_NATIVE : SYMBEL_INTERPRETER;
+    scratch = argv[2];
     symbel_loader *loader = new_loader();
     symbel_program *program;
     OK(symbel_load(loader, "game.sy", &program));
@@ -327,6 +446,8 @@ int main(int argc, char **argv) {
     PART(environment);
     PART(limits);
     PART(loading);
+    PART(saves);
+    PART(reloads);
     OK(symbel_vm_free(vm));
     CHECK(live_sprites == 0);
     return 0;

@@ -8,7 +8,7 @@ use std::{env, fs};
 
 const STRICT: [&str; 6] = ["-Wall", "-Wextra", "-Wshadow", "-pedantic", "-Werror", "-O1"];
 
-fn root() -> &'static Path {
+pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
@@ -17,7 +17,7 @@ fn libraries() -> PathBuf {
     env::current_exe().unwrap().with_file_name("")
 }
 
-fn stdout(command: &mut Command) -> String {
+pub fn stdout(command: &mut Command) -> String {
     let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
     let [stdout, stderr] =
         [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());
@@ -25,7 +25,7 @@ fn stdout(command: &mut Command) -> String {
     stdout
 }
 
-fn compiler(name: &str, standard: &str) -> Command {
+pub fn compiler(name: &str, standard: &str) -> Command {
     let mut command = Command::new(name);
     command.current_dir(root().join("tests/hosts")).arg(standard).args(STRICT);
     command.arg("-I").arg(root().join("include"));
@@ -33,7 +33,7 @@ fn compiler(name: &str, standard: &str) -> Command {
     command
 }
 
-fn link_shared<'a>(compiler: &'a mut Command, program: &Path) -> &'a mut Command {
+pub fn link_shared<'a>(compiler: &'a mut Command, program: &Path) -> &'a mut Command {
     let folder = libraries().display().to_string();
     compiler.args([format!("-L{folder}"), format!("-Wl,-rpath,{folder}")]);
     compiler.args(["-lsymbel_c", "-pthread", "-o"]).arg(program)
