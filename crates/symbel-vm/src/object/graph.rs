@@ -3,8 +3,8 @@
 //! The map has no dead entries, so the number of a key's entry is the number of its node.
 //!
 //! To copy a graph, read the [key](Graph::key) and the [exits](Graph::exits) of each node. To rebuild
-//! it, [clear](Graph::clear) it, [add](Graph::add_node) the keys, and [connect](Graph::connect) the
-//! exits of each node in order. Routes then fall as they did.
+//! it, [add](Graph::add_node) the keys to a new one, and [connect](Graph::connect) the exits of each
+//! node in order. Routes then fall as they did.
 
 use std::cell::UnsafeCell;
 
@@ -136,14 +136,6 @@ impl<'a> Graph<'a> {
             self.0.retain(call, |call, node| self.network(call).kept(node));
         }
         self.network(call).swept();
-        Ok(())
-    }
-
-    /// Removes every node and exit. The buffers stay.
-    #[allow(dead_code, reason = "a graph is cleared only to be rebuilt")]
-    pub fn clear(self, call: &mut Call<'a>) -> Outcome {
-        self.0.clear(call)?;
-        *self.network(call).state = State::default();
         Ok(())
     }
 
