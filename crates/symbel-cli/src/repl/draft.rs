@@ -93,6 +93,8 @@ impl<'a> Draft<'a> {
                 && global.name.origin == PATH
                 && global.set.is_none()
             {
+                // One of the glue has no value until its input has run, so a snapshot must skip it.
+                global.internal = global.name.text.starts_with(GLUE);
                 global.name.text.clone_from(kept);
                 *is_variable = global.mutable;
             }

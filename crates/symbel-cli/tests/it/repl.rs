@@ -112,6 +112,13 @@ fn jobs_run_while_an_input_waits() {
 }
 
 #[test]
+fn a_snapshot_outlives_its_input() {
+    let input =
+        "var a = [1]\nvar s = snapshot()\na.push(2)\nvar b = 3\nrestore(s)\n[a[0], a.len, b]";
+    assert_eq!(prints(input), "[1, 1, 3]");
+}
+
+#[test]
 fn files_can_be_imported() {
     assert_eq!(prints("import dice;\nroll() + roll()\nrolls"), "8|2");
 }
