@@ -103,13 +103,20 @@ fn reload(name: &str, engine: Engine, optimise: bool) {
     let mut vm = Vm::new(&loader.load(entry.to_str().unwrap()).unwrap());
     let current = vm.function::<(), i64>("version").unwrap();
     vm.start(&mut ()).unwrap();
-    let whole = best(|| {
+    let mut reload = || {
         version += 1;
+        let start = Instant::now();
         edit(version);
         vm.reload_if_changed(&mut ()).unwrap();
         assert_eq!(vm.tick(&mut (), 0.5), []);
         assert_eq!(current.call(&mut vm, &mut (), ()), Ok(version));
-    });
+        let time = start.elapsed();
+        // The optimiser's thread finishes between two edits.
+        std::thread::sleep(Duration::from_millis(500));
+        vm.reload_if_changed(&mut ()).unwrap();
+        time
+    };
+    let whole = (0..RUNS).map(|_| reload()).min().unwrap();
     let program = vm.program().clone();
     let carry = best(|| _ = vm.reload(&mut (), &program).unwrap());
     let idle = best(|| assert!(vm.reload_if_changed(&mut ()).unwrap().is_none()));

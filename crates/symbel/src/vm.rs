@@ -23,7 +23,7 @@ pub struct Vm<S = ()> {
     inner: symbel_vm::Vm<S>,
     program: Program<S>,
     initialised: bool,
-    saves: saves::Settings,
+    saves: saves::Settings<S>,
     #[cfg(feature = "debugger")]
     debugger: Option<crate::debug::Debugger>,
 }

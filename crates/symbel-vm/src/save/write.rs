@@ -5,6 +5,7 @@
 
 #![allow(unsafe_code)]
 
+mod numbers;
 mod snapshots;
 
 use std::cell::Cell;
@@ -21,10 +22,12 @@ use super::describe::{Describer, label};
 use super::format::{ENVELOPE, Global, Output};
 use super::{SaveError, path};
 use crate::Limits;
-use crate::heap::HostValue;
+use crate::heap::{HostValue, prefetch};
 use crate::host::on_enough_stack;
 use crate::object::{Call, Graph, Map, Object, Part, Text, View};
 
+/// How many objects ahead of the one that is being written are fetched into the cache.
+const LOOKAHEAD: usize = 8;
 /// A string up to this long is looked up by its content alone.
 const SHORT: usize = 64;
 /// What a save may take beyond twice the memory cap, as strings that share memory are written apart.
@@ -58,7 +61,7 @@ pub fn write(
         objects: Vec::new(),
         finders: Vec::new(),
         current: 0,
-        by_address: HashMap::default(),
+        by_address: Default::default(),
         by_content: HashMap::default(),
         words: IndexSet::default(),
         slots: HashMap::default(),
@@ -93,7 +96,7 @@ struct Writer<'a> {
     /// The number of the object that first referred to each, or 0.
     finders: Vec<u32>,
     current: u32,
-    by_address: HashMap<u64, u32>,
+    by_address: numbers::Numbers,
     by_content: HashMap<&'a str, u32>,
     words: IndexSet<u64, foldhash::fast::RandomState>,
     /// The fields that a type of frame holds at a point.
@@ -136,6 +139,9 @@ impl<'a> Writer<'a> {
         let most = largest_save(self.call.limits) - ALLOWANCE / 2;
         let mut all = Output::default();
         while let Some(&object) = self.objects.get(self.current as usize) {
+            self.objects
+                .get(self.current as usize + LOOKAHEAD)
+                .inspect(|later| prefetch(later.word()));
             self.current += 1;
             self.out.0.clear();
             let ty = if self.is_part(object) { TypeId::SNAPSHOT } else { object.ty() };
@@ -167,7 +173,7 @@ impl<'a> Writer<'a> {
         // SAFETY: callers pass only roots and the reference leaves of live values.
         let Some(object) = (unsafe { Object::new(reference) }) else { return 0 };
         let next = self.objects.len() as u32 + 1;
-        let number = *self.by_address.entry(reference).or_insert(next);
+        let number = self.by_address.of(reference, || next);
         self.list(object, number)
     }
 
@@ -179,7 +185,7 @@ impl<'a> Writer<'a> {
         let mut by_content = || *self.by_content.entry(content).or_insert(next);
         let number = match content.len() {
             ..=SHORT => by_content(),
-            _ => *self.by_address.entry(reference).or_insert_with(by_content),
+            _ => self.by_address.of(reference, by_content),
         };
         self.list(object, number)
     }

@@ -101,7 +101,7 @@ impl<S: 'static> Loader<S> {
 
     /// Loads a `.sy`, `.dasm` or `.syb` file, with all that it imports.
     pub fn load(&self, path: &str) -> Result<Program<S>, Error> {
-        self.load_watched(path).0
+        self.load_watched(path, true).0
     }
 
     /// The verified bytecode of a `.sy`, `.dasm` or `.syb` file.

@@ -9,6 +9,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::{Loader, Program};
 use crate::{Error, Sources, Stamp};
 
+/// The most source that is optimised before an edit runs.
+const QUICK_BYTES: usize = 64 << 10;
+
 /// How a program came about.
 pub(crate) struct Origin<S> {
     pub loader: Loader<S>,
@@ -84,7 +87,7 @@ impl Sources for Recorder {
 #[cfg(feature = "debugger")]
 impl Sources for Watch {
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
-        let found = self.0.iter().find_map(|seen| match &seen.content {
+        let found = self.seen.iter().find_map(|seen| match &seen.content {
             Content::File(bytes) if seen.path == path => bytes.as_deref(),
             _ => None,
         });
@@ -92,7 +95,7 @@ impl Sources for Watch {
     }
 
     fn list(&self, folder: &str) -> io::Result<Vec<String>> {
-        let found = self.0.iter().find_map(|seen| match &seen.content {
+        let found = self.seen.iter().find_map(|seen| match &seen.content {
             Content::Folder(names) if seen.path == folder => names.clone(),
             _ => None,
         });
@@ -102,10 +105,15 @@ impl Sources for Watch {
 
 impl<S: 'static> Loader<S> {
     /// Loads a program, and tells what that saw even if it failed.
-    pub(crate) fn load_watched(&self, path: &str) -> (Result<Program<S>, Error>, Watch) {
+    pub(crate) fn load_watched(
+        &self,
+        path: &str,
+        may_optimise: bool,
+    ) -> (Result<Program<S>, Error>, Watch) {
+        let optimise = self.optimise && may_optimise;
         let recorder =
             Arc::new(Recorder { sources: Arc::clone(&self.sources), seen: Mutex::default() });
-        let program = Loader { sources: recorder.clone(), ..self.clone() }.build(path);
+        let program = Loader { sources: recorder.clone(), optimise, ..self.clone() }.build(path);
         let seen =
             std::mem::take(&mut *recorder.seen.lock().unwrap_or_else(PoisonError::into_inner));
         let watch = Watch { seen, has_missed: false };
@@ -118,7 +126,23 @@ impl<S: 'static> Loader<S> {
     }
 }
 
+impl Watch {
+    /// Whether both loads saw the same.
+    pub fn agrees_with(&self, other: &Watch) -> bool {
+        self.seen.iter().map(|seen| &seen.content).eq(other.seen.iter().map(|seen| &seen.content))
+    }
+}
+
 impl<S> Origin<S> {
+    /// Whether optimising its files again would hold up an edit noticeably.
+    pub fn is_slow_to_optimise(&self) -> bool {
+        let len = |seen: &Seen| match &seen.content {
+            Content::File(Some(bytes)) if seen.path.ends_with(".sy") => bytes.len(),
+            _ => 0,
+        };
+        self.loader.optimise && self.watch.seen.iter().map(len).sum::<usize>() > QUICK_BYTES
+    }
+
     /// Whether anything in `watch` is different now.
     pub fn has_changed(&self, watch: &mut Watch) -> bool {
         let (sources, mut has_changed) = (&self.loader.sources, false);

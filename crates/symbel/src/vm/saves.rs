@@ -1,6 +1,7 @@
 //! Saving, restoring and reloading a VM.
 
 use std::io;
+use std::thread::{self, JoinHandle};
 
 use symbel_vm::{SaveOptions, SlotRequest};
 
@@ -9,12 +10,19 @@ use crate::loader::Watch;
 use crate::{Carried, Program, ReloadError, SaveError, SlotError, Slots};
 
 /// What the host has chosen about saves and reloads.
-#[derive(Default)]
-pub(super) struct Settings {
+pub(super) struct Settings<S> {
     drops_losses: bool,
     slots: Option<Box<dyn Slots>>,
     /// The files as they were at the last attempt to reload, if there has been one.
     watch: Option<Watch>,
+    /// Loads the running program once more, with the optimiser.
+    optimising: Option<JoinHandle<Option<Program<S>>>>,
+}
+
+impl<S> Default for Settings<S> {
+    fn default() -> Self {
+        Settings { drops_losses: false, slots: None, watch: None, optimising: None }
+    }
 }
 
 impl<S: 'static> Vm<S> {
@@ -60,23 +68,39 @@ impl<S: 'static> Vm<S> {
     ) -> Result<Carried, SaveError> {
         self.scope(state)?;
         let carried = self.inner.reload(state, &program.linked, self.options(announces))?;
-        (self.program, self.saves.watch) = (program.clone(), None);
+        (self.program, self.saves.watch, self.saves.optimising) = (program.clone(), None, None);
         Ok(carried)
     }
 
     /// Loads the program again and [reloads](Self::reload), if a file that it was loaded from has
     /// changed. It is meant to be called in every frame.
     ///
-    /// A broken edit gives its error once, and the old code runs on until the next change.
+    /// A broken edit gives its error once, and the old code runs on until the next change. An edit of
+    /// a large program runs unoptimised at first. A thread optimises it, and a later call switches to that.
     pub fn reload_if_changed(&mut self, state: &mut S) -> Result<Option<Carried>, ReloadError> {
         let Some(origin) = self.program.origin.clone() else { return Ok(None) };
         let watch = self.saves.watch.get_or_insert_with(|| origin.watch.clone());
         if !origin.has_changed(watch) {
+            let thread = self.saves.optimising.take_if(|thread| thread.is_finished());
+            if let Some(program) = thread.and_then(|thread| thread.join().ok()?) {
+                let watch = self.saves.watch.clone();
+                self.switch_program(state, &program)?;
+                self.saves.watch = watch;
+            }
             return Ok(None);
         }
-        let program;
-        (program, *watch) = origin.loader.load_watched(&origin.path);
-        Ok(Some(self.reload(state, &program?)?))
+        let defers = origin.is_slow_to_optimise() && !cfg!(target_family = "wasm");
+        let (program, seen) = origin.loader.load_watched(&origin.path, !defers);
+        *watch = seen.clone();
+        let carried = self.reload(state, &program?)?;
+        if defers {
+            let optimise = move || {
+                let (program, again) = origin.loader.load_watched(&origin.path, true);
+                program.ok().filter(|_| again.agrees_with(&seen))
+            };
+            self.saves.optimising = thread::Builder::new().spawn(optimise).ok();
+        }
+        Ok(Some(carried))
     }
 
     /// Whether a restore or a reload leaves out what cannot be carried over. By default it fails.

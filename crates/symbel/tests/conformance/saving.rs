@@ -44,7 +44,11 @@ pub fn check(case: &Case, unbroken: &Outcome) -> Result<(), Failed> {
 
     let saves = |program| {
         let mut saves = Vec::new();
-        run(case, program, |_, save| Ok(saves.push(save))).map(|_| saves)
+        let keep = |_: &mut Vm, save| {
+            saves.push(save);
+            Ok(())
+        };
+        run(case, program, keep).map(|_| saves)
     };
     if saves(&programs[0])? != saves(&programs[1])? {
         return Err("the plain interpreter and optimised native code save different bytes".into());

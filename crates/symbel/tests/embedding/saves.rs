@@ -307,6 +307,21 @@ fn each_change_of_the_files_is_acted_on_once() {
 }
 
 #[test]
+fn an_edit_of_a_large_program_runs_at_once_and_is_optimised_later() {
+    let (files, screen) = (Files::default(), Screen::default());
+    let source = |n| format!("var n = {n}; reloaded() {{ out n; }} // {}", "-".repeat(70_000));
+    let mut vm = screen.vm(&files.write("main.sy", &source(1)).load(Engine::Native).unwrap());
+    files.write("main.sy", &source(2));
+    assert!(vm.reload_if_changed(&mut ()).unwrap().is_some());
+    let plain = Arc::downgrade(vm.program().code());
+    for _ in (0..6000).take_while(|_| plain.strong_count() > 0) {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+        assert!(vm.reload_if_changed(&mut ()).unwrap().is_none());
+    }
+    assert_eq!((plain.strong_count(), &*screen.take()), (0, "1"));
+}
+
+#[test]
 fn a_script_saves_and_loads_where_the_host_grants_it() {
     let script = r#"
         var gold = 1;

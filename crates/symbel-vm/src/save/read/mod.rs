@@ -18,6 +18,7 @@ mod values;
 
 use std::cell::Cell;
 use std::collections::VecDeque;
+use std::collections::hash_map::Entry;
 
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
@@ -129,6 +130,8 @@ pub struct Reader<'r, 'm, 's> {
     built: Built<'m, 's>,
     /// By number: the object, once something refers to it.
     objects: Vec<u64>,
+    /// Their types, which are far quicker to reach here than in their headers.
+    types: Vec<TypeId>,
     pending: VecDeque<Pending>,
     /// Maps and graphs whose keys must be filled before they are hashed.
     postponed: Vec<Pending>,
@@ -170,6 +173,7 @@ impl<'r, 'm, 's> Reader<'r, 'm, 's> {
             lost,
             built: Built::default(),
             objects: vec![0; image.object_count() + 1],
+            types: vec![TypeId::INT; image.object_count() + 1],
             pending: VecDeque::new(),
             postponed: Vec::new(),
             snapshots: Default::default(),
@@ -297,8 +301,8 @@ impl<'r, 'm, 's> Reader<'r, 'm, 's> {
         self.needs.sort_unstable();
         let mut lost = Lost::default();
         while let Some((number, loss)) = self.newly_lost.pop() {
-            if !lost.contains_key(&number) {
-                lost.insert(number, loss);
+            if let Entry::Vacant(unknown) = lost.entry(number) {
+                unknown.insert(loss);
                 let needs = &self.needs[self.needs.partition_point(|need| need.0 < number)..];
                 let needers = needs.iter().take_while(|need| need.0 == number);
                 self.newly_lost.extend(needers.map(|need| (need.1, loss)));

@@ -15,6 +15,16 @@ impl<'r, 'm, 's> Reader<'r, 'm, 's> {
         if number == 0 {
             return if self.is_loose { Ok(()) } else { Err(Stop::Malformed) };
         }
+        // An object that is made already, in a place of its very type, needs nothing from the save.
+        let (made, own) = (self.objects[number as usize], self.types[number as usize]);
+        if made != 0
+            && (own == ty
+                || matches!(self.module.types[ty.index()], Type::Optional(it) if it == own))
+        {
+            self.needs.extend((own == ty).then_some((number, self.current)));
+            to.set(made);
+            return Ok(());
+        }
         let (saved, mut content) = self.image.object(number)?;
         let (old, new) = (self.image.saved(saved), &self.module.types[ty.index()]);
         match (old, new, cell_content(new)) {
@@ -60,8 +70,8 @@ impl<'r, 'm, 's> Reader<'r, 'm, 's> {
             self.lose_object(saved, loss);
             return Ok(());
         }
-        let known = self.object(self.objects[number as usize]);
-        let own = known.map(Object::ty).or_else(|| self.type_for(saved, ty));
+        let known = (self.objects[number as usize] != 0).then(|| self.types[number as usize]);
+        let own = known.or_else(|| self.type_for(saved, ty));
         let fits = |&own: &TypeId| self.module.fits(Some(Kind::Ref(own)), Kind::Ref(ty));
         let Some(own) = own.filter(fits) else {
             self.lose(self.misfit(saved, ty));
@@ -69,6 +79,7 @@ impl<'r, 'm, 's> Reader<'r, 'm, 's> {
         };
         if known.is_none() {
             self.objects[number as usize] = self.allocate(number, own, content)?;
+            self.types[number as usize] = own;
             self.snapshots.wake(number);
         }
         to.set(self.objects[number as usize]);
