@@ -222,7 +222,10 @@ typedef struct symbel_call {
     // The arguments, which have the types of the signature.
     const struct symbel_value *args;
     size_t count;
-    const void *private_;
+    const void *frame_;
+    // The kind of the result while `symbel_return` may put it in the next member, and otherwise none.
+    enum symbel_kind number_kind_;
+    uint64_t number_;
 } symbel_call;
 
 // A function of the host. It ends with `symbel_return` or `symbel_fail`, or with `SYMBEL_OK` if it
@@ -327,9 +330,8 @@ void symbel_buffer_free(struct symbel_buffer *buffer);
 // Copies `size` bytes to a sink.
 enum symbel_status symbel_sink_add(struct symbel_sink *sink, const void *bytes, size_t size);
 
-// Gives a host function's result, which is copied at once. A task that does so has finished already.
-enum symbel_status symbel_return(struct symbel_call *call,
-                                 struct symbel_value result);
+// What `symbel_return` does, for bindings that cannot use an inline function.
+enum symbel_status symbel_return_value(struct symbel_call *call, struct symbel_value result);
 
 // Makes a host function fail: the script gets an error with this message. See also `symbel_fail`.
 enum symbel_status symbel_fail_with(struct symbel_call *call, const char *message);

@@ -193,6 +193,16 @@ static inline symbel_list symbel_list_arg(symbel_call *call, size_t index) {
     return value ? value->as.list : symbel_array(NULL, 0).as.list;
 }
 
+/* Gives the function's result, which is copied at once. A task that does so has finished already. */
+static inline symbel_status symbel_return(symbel_call *call, symbel_value result) {
+    if (!call || result.kind == SYMBEL_NONE || result.kind != call->number_kind_) {
+        return symbel_return_value(call, result);
+    }
+    memcpy(&call->number_, &result.as, sizeof call->number_);
+    call->number_kind_ = SYMBEL_NONE;
+    return SYMBEL_OK;
+}
+
 /* Returns a new object of one of the host's classes: see symbel_new_object. Null gives none. */
 static inline symbel_status symbel_return_new(symbel_call *call, const char *class_name,
                                               void *pointer) {

@@ -61,12 +61,12 @@ pub(crate) type Result<T = ()> = std::result::Result<T, Failure>;
 
 /// Why an export failed: at least one error.
 #[derive(Clone)]
-pub(crate) struct Failure(Vec<(Status, RuntimeError)>);
+pub(crate) struct Failure(Box<[(Status, RuntimeError)]>);
 
 impl Failure {
     #[cold]
     pub(crate) fn new(status: Status, message: impl fmt::Display) -> Failure {
-        Failure(vec![(status, RuntimeError::new(message.to_string()))])
+        Failure(Box::new([(status, RuntimeError::new(message.to_string()))]))
     }
 
     #[cold]
@@ -76,7 +76,7 @@ impl Failure {
 
     /// Fails unless `errors`, which scripts have raised, is empty.
     pub(crate) fn of_scripts(errors: Vec<RuntimeError>) -> Result {
-        let errors: Vec<_> = errors.into_iter().map(|error| (status_of(&error), error)).collect();
+        let errors: Box<[_]> = errors.into_iter().map(|error| (status_of(&error), error)).collect();
         if errors.is_empty() { Ok(()) } else { Err(Failure(errors)) }
     }
 
@@ -101,7 +101,7 @@ impl From<RuntimeError> for Failure {
     fn from(error: RuntimeError) -> Failure {
         // With no trace, it arose before any script ran.
         let refused = error.kind() == ErrorKind::Error && error.trace().is_empty();
-        Failure(vec![(if refused { Status::Misuse } else { status_of(&error) }, error)])
+        Failure(Box::new([(if refused { Status::Misuse } else { status_of(&error) }, error)]))
     }
 }
 

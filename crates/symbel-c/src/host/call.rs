@@ -1,7 +1,7 @@
 //! One call of a host function.
 //!
 //! Its arguments are copied out before it runs, and its result is written as soon as it is given, so
-//! that this may point into the function's own stack.
+//! that this may point into the function's own stack. Numbers, the common case, take a short cut each way.
 
 use std::cell::{Cell, RefCell};
 use std::ffi::c_void;
@@ -23,7 +23,7 @@ pub type HostFunction = Option<unsafe extern "C-unwind" fn(call: *mut Call) -> M
 
 /// What a host function is given. It lasts until the function returns.
 ///
-/// cbindgen:field-names=[vm, state, data, self, receiver, args, count, private_]
+/// cbindgen:field-names=[vm, state, data, self, receiver, args, count, frame_, number_kind_, number_]
 #[repr(C)]
 pub struct Call {
     vm: *mut Vm,
@@ -39,14 +39,24 @@ pub struct Call {
     args: *const Value,
     count: usize,
     frame: *const c_void,
+    /// The kind of the result while `symbel_return` may put it in the next member, and otherwise none.
+    number_kind: MaybeUninit<Kind>,
+    number: u64,
 }
 
 /// A host function with its declaration.
 pub(super) struct Body {
-    pub function: unsafe extern "C-unwind" fn(*mut Call) -> MaybeUninit<Status>,
-    pub data: Data,
+    function: unsafe extern "C-unwind" fn(*mut Call) -> MaybeUninit<Status>,
+    data: Data,
     pub spelled: Spelled,
+    /// The kinds of the parameters, if they are a few numbers.
+    numbers: Option<Vec<Kind>>,
+    /// The kind of the result if that is a number, and otherwise none.
+    number_result: Kind,
+    is_void: bool,
 }
+
+const FEW: usize = 6;
 
 /// The private side of a [`Call`].
 pub(super) struct Frame<'a> {
@@ -62,8 +72,50 @@ pub(super) struct Frame<'a> {
 }
 
 impl Body {
+    pub(super) fn new(
+        function: unsafe extern "C-unwind" fn(*mut Call) -> MaybeUninit<Status>,
+        data: Data,
+        spelled: Spelled,
+    ) -> Body {
+        let number = |ty: &str| match ty {
+            "int" => Some(Kind::Int),
+            "float" => Some(Kind::Float),
+            _ => None,
+        };
+        let numbers: Option<Vec<_>> =
+            spelled.params.iter().map(|param| number(&param.ty)).collect();
+        Body {
+            function,
+            data,
+            numbers: numbers.filter(|kinds| kinds.len() <= FEW && spelled.owner.is_none()),
+            number_result: number(&spelled.result)
+                .filter(|_| !spelled.is_task)
+                .unwrap_or(Kind::None),
+            is_void: spelled.result == "void" && !spelled.is_task,
+            spelled,
+        }
+    }
+
     #[inline]
     pub(super) fn run(
+        &self,
+        scope: &mut Scope<'_, Host>,
+        signature: &Signature,
+        slots: &mut [u64],
+    ) -> Outcome {
+        let Some(kinds) = &self.numbers else {
+            return self.run_with_copies(scope, signature, slots);
+        };
+        let (mut values, count) = ([MaybeUninit::uninit(); FEW], kinds.len());
+        for ((value, &kind), &bits) in values.iter_mut().zip(kinds).zip(&slots[..count]) {
+            value.write(Value::number(kind, bits));
+        }
+        // SAFETY: that many were just written.
+        self.call(scope, signature, slots, unsafe { values[..count].assume_init_ref() })
+    }
+
+    #[inline(never)]
+    fn run_with_copies(
         &self,
         scope: &mut Scope<'_, Host>,
         signature: &Signature,
@@ -111,13 +163,18 @@ impl Body {
             args: args.as_ptr(),
             count: args.len(),
             frame: std::ptr::from_ref(&frame).cast(),
+            number_kind: MaybeUninit::new(self.number_result),
+            number: 0,
         };
         let start = Moment::now();
         // SAFETY: the scope is not used here until the function, which the host gave for this, returns.
         let status = unsafe { vm.lending(scope, || (self.function)(&raw mut call)) };
+        if self.number_result != Kind::None && variant(call.number_kind, &[Kind::None]).is_some() {
+            frame.slots.borrow_mut()[0] = call.number;
+            frame.note_result().unwrap_or_else(|failure| frame.fail(&failure));
+        }
         match (frame.failure.take(), variant(status, &[Status::Ok])) {
-            (None, Some(_)) if frame.has_returned.get() => Ok(()),
-            (None, Some(_)) if !spelled.is_task && spelled.result == "void" => Ok(()),
+            (None, Some(_)) if frame.has_returned.get() || self.is_void => Ok(()),
             (failure, ok) => Err(self.explain(failure, ok.is_some(), start)),
         }
     }
@@ -166,15 +223,18 @@ impl Frame<'_> {
         Failure::misuse(format_args!("the host's `{}` {problem}", self.spelled.path()))
     }
 
+    #[inline]
+    fn note_result(&self) -> Result {
+        if self.has_returned.replace(true) { Err(self.misuse("gave two results")) } else { Ok(()) }
+    }
+
     /// Gives the call its result.
     #[inline]
     pub(super) fn give(&self, result: impl ToScript) -> Result {
         if !self.vm.is_lent(self.scope) {
             return Err(self.misuse("gave its result from inside another call"));
         }
-        if self.has_returned.replace(true) {
-            return Err(self.misuse("gave two results"));
-        }
+        self.note_result()?;
         self.vm.enter(|scope| {
             let written = self.signature.write_result(scope, &mut self.slots.borrow_mut(), result);
             written.map_err(|error| match error.kind() {
@@ -193,9 +253,9 @@ impl Frame<'_> {
     }
 }
 
-/// Gives a host function's result, which is copied at once. A task that does so has finished already.
+/// What `symbel_return` does, for bindings that cannot use an inline function.
 #[unsafe(no_mangle)]
-pub extern "C" fn symbel_return(call: Option<NonNull<Call>>, result: Value) -> Status {
+pub extern "C" fn symbel_return_value(call: Option<NonNull<Call>>, result: Value) -> Status {
     in_call(call, |frame| {
         if frame.spelled.is_task {
             frame.give(Task::ready(Held::new(&frame.vm.store, &result)?))

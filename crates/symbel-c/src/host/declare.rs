@@ -126,7 +126,7 @@ pub extern "C" fn symbel_add_function(
 ) -> Status {
     report(|| {
         let spelled = Spelled::parse(signature.get("the signature")?)?;
-        let body = Body { function: given(function, "the function")?, data: Data(data), spelled };
+        let body = Body::new(given(function, "the function")?, Data(data), spelled);
         add_once(&mut offer(loader)?.functions, &body.spelled.path(), (Arc::new(body), doc.lossy()))
     })
 }

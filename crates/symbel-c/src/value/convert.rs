@@ -35,8 +35,8 @@ impl FromScript for Value {
     #[inline]
     fn read<S: 'static>(scope: &mut Scope<'_, S>, ty: TypeId, slots: &[u64]) -> Outcome<Value> {
         Ok(match ty {
-            TypeId::INT => Value::new(Kind::Int, Content { integer: slots[0] as i64 }),
-            TypeId::FLOAT => Value::new(Kind::Float, Content { number: f64::from_bits(slots[0]) }),
+            TypeId::INT => Value::number(Kind::Int, slots[0]),
+            TypeId::FLOAT => Value::number(Kind::Float, slots[0]),
             TypeId::BOOL => Value::new(Kind::Bool, Content { boolean: slots[0] != 0 }),
             Signature::NO_RESULT => Value::default(),
             _ => return read_other(scope, ty, slots),

@@ -192,6 +192,12 @@ impl Value {
         Value { kind: MaybeUninit::new(kind), index: 0, content, owner: 0 }
     }
 
+    /// An `int` or a `float`, from its bits.
+    #[inline]
+    pub(crate) fn number(kind: Kind, bits: u64) -> Value {
+        Value::new(kind, Content { integer: bits as i64 })
+    }
+
     #[inline]
     pub(crate) fn is(&self, kind: Kind) -> bool {
         variant(self.kind, &KINDS) == Some(kind)
