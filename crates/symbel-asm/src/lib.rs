@@ -57,7 +57,7 @@ pub fn assemble_for_debugger(
     path: &str,
     text: &str,
 ) -> Result<(Assembled, DebugInfo), Vec<Diagnostic>> {
-    assemble_with(path, text, |scope, spans| debug::describe(scope, spans))
+    assemble_with(path, text, debug::describe)
 }
 
 /// `describe` sees the scope once its module has passed the verifier.

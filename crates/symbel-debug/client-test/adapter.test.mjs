@@ -7,6 +7,7 @@ import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import process from "node:process";
+import { createInterface } from "node:readline";
 import { after, test } from "node:test";
 
 import { DebugClient } from "@vscode/debugadapter-testsupport";
@@ -71,8 +72,8 @@ async function listen(context) {
   context.after(() => game.kill());
   let output = "";
   game.stdout.on("data", (chunk) => (output += chunk));
-  const [line] = await once(game.stderr, "data");
-  const port = Number(/127\.0\.0\.1:(\d+)/.exec(String(line))?.[1]);
+  const [line] = await once(createInterface(game.stderr), "line");
+  const port = Number(/127\.0\.0\.1:(\d+)/.exec(line)?.[1]);
   return { port, ended: once(game, "close").then(([status]) => ({ status, output })) };
 }
 

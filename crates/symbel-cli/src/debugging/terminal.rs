@@ -175,7 +175,10 @@ impl Terminal {
     /// Shows the line of the selected frame, after its name if asked.
     pub(super) fn show_frame(&mut self, names_it: bool) -> Reply<()> {
         self.listed = None;
-        let Ok(frame) = self.selected() else { return Ok(say("No script is running.")) };
+        let Ok(frame) = self.selected() else {
+            say("No script is running.");
+            return Ok(());
+        };
         if names_it {
             say(format_args!("{} at {}", text(&frame["name"]), place(&frame)));
         }

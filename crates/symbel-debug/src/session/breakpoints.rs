@@ -67,11 +67,13 @@ struct Breakpoint {
     hits: u64,
 }
 
+/// A test of the count of hits against a number, and that number.
+type Counting = (fn(u64, u64) -> bool, u64);
+
 /// What a breakpoint does when it is reached.
 struct Terms {
     condition: Option<Expression>,
-    /// Takes the count of hits and the number.
-    counting: Option<(fn(u64, u64) -> bool, u64)>,
+    counting: Option<Counting>,
     /// Stretches of text, each followed by an expression or by the end.
     log: Option<Vec<(String, Option<Expression>)>>,
 }
@@ -291,7 +293,7 @@ impl Terms {
     }
 }
 
-fn parse_counting(text: &str) -> Answer<(fn(u64, u64) -> bool, u64)> {
+fn parse_counting(text: &str) -> Answer<Counting> {
     let (sign, number) = text.split_at(text.find(|it: char| it.is_ascii_digit()).unwrap_or(0));
     let problem =
         || "a hit count is a number, alone or after `==`, `>`, `>=`, `<`, `<=` or `%`".to_owned();

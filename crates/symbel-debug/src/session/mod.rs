@@ -151,17 +151,22 @@ impl Session {
         Ok(())
     }
 
+    /// Serves the requests that wait.
+    fn poll(&mut self, view: &mut View<'_, '_>) -> Result<(), Gone> {
+        loop {
+            match self.client.requests.try_recv() {
+                Ok(request) => _ = self.serve(view, &mut Visit::default(), &request),
+                Err(TryRecvError::Empty) => return Ok(()),
+                Err(TryRecvError::Disconnected) => return Err(Gone),
+            }
+        }
+    }
+
     /// Serves the requests that wait, if that is due, and tells whether to halt here.
     fn look(&mut self, view: &mut View<'_, '_>, why: Why<'_>) -> Result<Option<Halt>, Gone> {
         if matches!(why, Why::Entry) || view.stop.now() >= self.next_poll {
             self.next_poll = view.stop.now() + POLL_STATEMENTS;
-            loop {
-                match self.client.requests.try_recv() {
-                    Ok(request) => _ = self.serve(view, &mut Visit::default(), &request),
-                    Err(TryRecvError::Empty) => break,
-                    Err(TryRecvError::Disconnected) => return Err(Gone),
-                }
-            }
+            self.poll(view)?;
         }
         if self.never_halts {
             return Ok(None);

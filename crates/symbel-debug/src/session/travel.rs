@@ -146,7 +146,10 @@ impl Session {
         }
         let mut first = None;
         self.replay(past, target, starts[0], |_, view, why| match why {
-            Why::Statement(_) => ControlFlow::Break(first = Some(view.stop.now())),
+            Why::Statement(_) => {
+                first = Some(view.stop.now());
+                ControlFlow::Break(())
+            }
             _ => ControlFlow::Continue(view.stop.now() + 1),
         });
         let halt = Halt::described("entry", "The start of the recording");
@@ -168,6 +171,11 @@ impl Session {
                 return ControlFlow::Break(());
             } else if now < window.start {
                 return ControlFlow::Continue(window.start);
+            }
+            // A long search ends where it has got to if the client pauses it, or has gone.
+            if !is_armed && (session.poll(view).is_err() || session.pause.is_some()) {
+                last = Some((now, Halt::because("pause")));
+                return ControlFlow::Break(());
             }
             let (halt, candidates) = match goal {
                 Goal::Breakpoint => (session.breakpoints.hit(view, why, None), Some(&[][..])),

@@ -1,7 +1,8 @@
 //! The recording of a run: stretches of tape, each of which starts with a call from the host.
 //!
 //! The first stretch has a checkpoint, and so do as many others as fit half of the budget. They thin out
-//! with age, since most steps back are short. When the tapes fill the rest, the oldest are dropped.
+//! with age, since most steps back are short. When the tapes fill the rest, more of them give way, and
+//! then the oldest stretches are dropped.
 
 use std::any::Any;
 use std::collections::VecDeque;
@@ -19,6 +20,8 @@ const STRETCH_STATEMENTS: u64 = 2_000_000;
 const STRETCH_BYTES: usize = 1 << 20;
 /// The most checkpoints, however small they are.
 const MOST_CHECKPOINTS: usize = 64;
+/// With this many, dropping the oldest stretch loses only a small part of the recording.
+const ENOUGH_CHECKPOINTS: usize = 12;
 
 #[derive(Default)]
 pub struct History {
@@ -65,13 +68,23 @@ impl History {
         if !fits || last.tape.bytes() > HISTORY_BYTES / 4 * 3 {
             self.clear();
         }
-        while self.bytes() > HISTORY_BYTES && self.drop_oldest() {}
+        while self.bytes() > HISTORY_BYTES && (self.spare_checkpoint() || self.drop_oldest()) {}
     }
 
     pub fn keep(&mut self, answer: impl Any + Send, bytes: usize) {
         if let Some(last) = self.stretches.back_mut() {
             last.tape.keep(answer, bytes);
         }
+    }
+
+    /// Drops a checkpoint in favour of tape, if enough of them stay.
+    fn spare_checkpoint(&mut self) -> bool {
+        let is_plenty = self.checkpoints().count() > ENOUGH_CHECKPOINTS
+            && self.checkpoint_bytes() > HISTORY_BYTES / 8;
+        let now = self.stretches.back().map_or(0, |last| last.since);
+        let has_spared = is_plenty && self.thin(now);
+        self.settle();
+        has_spared
     }
 
     /// Drops all before the second checkpoint, if there are more than two or they are small.

@@ -135,7 +135,9 @@ impl<'a, S> Scope<'a, S> {
         let object =
             self.context.heap.roots.get(root).ok_or_else(|| misuse("an object of another VM"))?;
         if object == 0 {
-            return Err(misuse("an object that it got after the checkpoint that the VM is back at"));
+            return Err(misuse(
+                "an object that it got after the checkpoint that the VM is back at",
+            ));
         }
         log!(self.context, Local, [root.index()]);
         Ok(self.context.handle(object))

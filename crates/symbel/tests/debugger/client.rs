@@ -238,14 +238,13 @@ impl<T: Send + 'static> Game<T> {
 }
 
 impl Game {
-    /// Runs a file to the end of its jobs, once a client is there. The collector is under stress.
+    /// Runs a file for a hundred ticks, once a client is there. The collector is under stress.
     pub fn file(path: &'static str, text: &'static str) -> Game {
         let loader = move || Loader::<()>::new().sources([(path, text)]).debug_info(true);
         Game::host(loader, path, true, |vm| {
             vm.set_stress(symbel::Stress::Full);
-            let mut is_sound = vm.start(&mut ()).is_ok();
-            while is_sound && vm.job_count(&mut ()).unwrap() > 0 {
-                is_sound = vm.tick(&mut (), 1.0).is_empty();
+            if vm.start(&mut ()).is_ok() {
+                (0..100).for_each(|_| assert_eq!(vm.tick(&mut (), 1.0), []));
             }
         })
     }

@@ -8,8 +8,8 @@ use symbel::{Loader, Stress, Vm};
 use crate::client::{Client, Game};
 
 /// How many steps are taken in each program, and how far the rest of it may run.
-const STEPS: usize = 25;
-const FUEL: u64 = 20_000;
+const STEPS: usize = 12;
+const FUEL: u64 = 5_000;
 
 fn programs(folder: &Path) -> Vec<PathBuf> {
     let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());

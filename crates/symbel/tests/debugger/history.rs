@@ -63,6 +63,11 @@ impl Table {
         vec![format!("guest {}", self.calls), "host".to_owned()]
     }
 
+    fn speech(&mut self) -> String {
+        self.calls += 1;
+        format!("{}{}", self.calls, " ".repeat(64 << 10))
+    }
+
     fn new_die(&mut self) -> Die {
         Die(self.calls)
     }
@@ -144,6 +149,24 @@ fn six_hundred_ticks_back_repeat_nothing_in_the_host() {
     assert_eq!(game.output().len(), 629);
     drop(client);
     assert_eq!(game.end(), undisturbed);
+}
+
+#[test]
+fn a_full_recording_drops_its_oldest_part() {
+    let text = "int ticks;\nstring heard;\ntask main() {\nwhile (true) {\nheard = speech();\nticks++;\nyield;\n}\n}";
+    let loader = move || Loader::<Table>::new().sources([("main.sy", text)]);
+    let game = Game::host(loader, "main.sy", true, |vm| {
+        let table = &mut Table::default();
+        vm.start(table).unwrap();
+        (0..3000).for_each(|_| assert!(vm.tick(table, 1.0).is_empty()));
+    });
+    let mut client = game.debug(json!([{ "line": 7, "condition": "ticks == 3000" }]));
+    client.halt();
+    assert!(client.go("reverseContinue").starts_with("entry"));
+    // At 64 KiB a tick, the budget has room for 1,024 at most.
+    let oldest: i64 = client.print("ticks").parse().unwrap();
+    assert!((600..1024).contains(&(3000 - oldest)), "{oldest}");
+    assert_eq!(client.print("heard.starts_with($\"{ticks} \")"), "true");
 }
 
 #[test]

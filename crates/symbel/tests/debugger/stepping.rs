@@ -130,7 +130,8 @@ fn a_pause_halts_an_endless_loop() {
         client.try_ask("stackTrace", json!({ "threadId": 1 })).unwrap_err(),
         "the game is running; pause it first"
     );
-    assert_eq!(client.go("pause"), "pause main:3");
+    assert!(client.go("pause").starts_with("pause main:"));
+    assert_eq!(client.go("next"), "step main:3");
     client.print("going = false");
     drop(client);
     assert_eq!(game.end().0, "done");
