@@ -28,7 +28,14 @@ pub(crate) fn write<T: Serialize + Default>(value: &T) -> String {
     let is_default = |line: &str| {
         line.ends_with(',') && line.contains(": ") && defaults.lines().any(|other| other == line)
     };
-    text.lines().filter(|line| !is_default(line)).collect::<Vec<_>>().join("\n")
+    let mut lines: Vec<&str> = Vec::new();
+    for line in text.lines().filter(|line| !is_default(line)) {
+        // A struct of which no field is left goes too.
+        if lines.pop_if(|last| last.ends_with(": (") && line.trim() == "),").is_none() {
+            lines.push(line);
+        }
+    }
+    lines.join("\n")
 }
 
 pub(crate) fn read<T: DeserializeOwned>(source: &str, span: Span) -> Fallible<T> {
