@@ -1,7 +1,8 @@
 //! The opcode table.
 //!
 //! Each row gives an operation's mnemonic, immediates, operands and effect. The enum, its encoding,
-//! the verifier's typing, the assembler and the instruction reference all derive from it.
+//! the verifier's typing, the assembler and the instruction reference all derive from it. Files hold
+//! a row's position, so a new row goes at the end.
 
 use std::fmt;
 

@@ -137,3 +137,9 @@ fn a_small_module_cannot_ask_for_much_work() {
     wide.exports = vec![export; 5000];
     assert!(verify(wide).unwrap_err().message.contains("exports take more than"));
 }
+
+/// Files hold an operation as its position in the table, so a new row goes at the end.
+#[test]
+fn the_opcodes_keep_their_numbers() {
+    insta::assert_snapshot!(Op::TABLE.iter().map(|row| row.mnemonic).collect::<Vec<_>>().join(" "));
+}

@@ -4,7 +4,7 @@ use std::fs;
 
 use insta::assert_snapshot;
 
-use crate::support::{ENGINES, Project};
+use crate::support::{ENGINES, Project, repository};
 
 const SCRIPT: &str = "main() {\n    out 6 * 7, end;\n    out args()[0];\n}\n";
 
@@ -50,4 +50,20 @@ fn a_damaged_file_is_refused() {
     let [run, disasm] = ["run main.syb", "disasm main.syb"].map(|args| project.run(args));
     assert_eq!(run, disasm);
     assert!(run.status == 2 && run.err.starts_with("error: main.syb: "), "{run}");
+}
+
+/// The file stays as it is: every later release must run it.
+#[test]
+fn bytecode_of_version_1_runs() {
+    let fixture = |name| fs::read(repository().join("tests/saves").join(name)).unwrap();
+    let project = Project::new(&[]);
+    for name in ["version-1.syb", "version-1.save", "version-1.out"] {
+        project.write(name, fixture(name));
+    }
+    for engine in ENGINES {
+        let run = project.run(&format!(
+            "run --engine {engine} --ticks 100 --restore version-1.save version-1.syb"
+        ));
+        assert_eq!(run.ok(), project.read("version-1.out"));
+    }
 }
