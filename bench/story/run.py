@@ -13,6 +13,7 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -21,33 +22,35 @@ WIDTH, HEIGHT = 50, 40
 
 
 class Game:
-    def __init__(self, engine, path):
+    def __init__(self, engine: str, path: Path) -> None:
         started = time.perf_counter()
-        command = [SYMBEL, "run", "--engine", engine, path]
+        command: list[str | Path] = [SYMBEL, "run", "--engine", engine, path]
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        assert self.process.stdin and self.process.stdout
+        self.input, self.output = self.process.stdin.fileno(), self.process.stdout.fileno()
         self.await_prompt()
         self.start_ms = (time.perf_counter() - started) * 1000
 
-    def await_prompt(self):
+    def await_prompt(self) -> None:
         output = b""
         while not output.endswith(b"\n> "):
-            chunk = os.read(self.process.stdout.fileno(), 1 << 16)
+            chunk = os.read(self.output, 1 << 16)
             if not chunk:
                 sys.exit("the game has ended")
             output += chunk
 
-    def time(self, command):
+    def time(self, command: str) -> float:
         started = time.perf_counter()
-        os.write(self.process.stdin.fileno(), f"{command}\n".encode())
+        os.write(self.input, f"{command}\n".encode())
         self.await_prompt()
         return (time.perf_counter() - started) * 1000
 
-    def close(self):
+    def close(self) -> float:
         self.process.communicate()
         return self.start_ms
 
 
-def commands():
+def commands() -> Iterator[tuple[str, str]]:
     """Visits every room, row by row, and then walks by route."""
     for row in range(HEIGHT):
         for column in range(WIDTH - 1):
@@ -76,5 +79,8 @@ with tempfile.TemporaryDirectory() as folder:
             times[kind].append(game.time(command))
         game.close()
         for kind, taken in times.items():
-            median, high = statistics.median(taken), statistics.quantiles(taken, n=100, method="inclusive")[-1]
+            median, high = (
+                statistics.median(taken),
+                statistics.quantiles(taken, n=100, method="inclusive")[-1],
+            )
             print(f"  {kind:<16} median {median:6.2f}   99th percentile {high:6.2f}")

@@ -1,9 +1,20 @@
-const search = document.querySelector("input");
-const entriesOf = (parent) => [...parent.querySelectorAll(":scope > article")];
+/* global document, location, URLSearchParams */
 
-// An entry shows if it has every word, or if something above or below it does.
+/** @param {string} selector Of an element that every page has. */
+const find = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
+const search = /** @type {HTMLInputElement} */ (find("input"));
+
+/** @param {HTMLElement} parent */
+const entriesOf = (parent) => /** @type {HTMLElement[]} */ ([...parent.querySelectorAll(":scope > article")]);
+
+/**
+ * An entry shows if it has every word, or if something above or below it does.
+ * @param {HTMLElement} entry
+ * @param {string[]} words
+ * @returns {boolean}
+ */
 function filter(entry, words) {
-  const text = `${entry.id} ${entry.firstElementChild.textContent}`.toLowerCase();
+  const text = `${entry.id} ${entry.firstElementChild?.textContent}`.toLowerCase();
   const missing = words.filter((word) => !text.includes(word));
   const members = entriesOf(entry).filter((member) => filter(member, missing));
   entry.hidden = missing.length > 0 && members.length === 0;
@@ -14,14 +25,14 @@ function update() {
   const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
   for (const section of document.querySelectorAll("section")) {
     section.hidden = entriesOf(section).filter((entry) => filter(entry, words)).length === 0;
-    document.querySelector(`nav a[href="#${section.id}"]`).hidden = section.hidden;
+    find(`nav a[href="#${section.id}"]`).hidden = section.hidden;
   }
-  document.getElementById("no-match").hidden = document.querySelector("section:not([hidden])") !== null;
+  find("#no-match").hidden = document.querySelector("section:not([hidden])") !== null;
 }
 
 search.addEventListener("input", update);
-document.querySelector("main").addEventListener("click", (event) => {
-  if (search.value && event.target.closest("a")) {
+find("main").addEventListener("click", (event) => {
+  if (search.value && /** @type {Element} */ (event.target).closest("a")) {
     search.value = "";
     update();
   }
