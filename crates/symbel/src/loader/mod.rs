@@ -18,6 +18,7 @@ use crate::api::Keepers;
 use crate::{Api, Disk, Engine, Error, Sources};
 
 /// Loads programs for a host whose state is an `S`.
+#[cfg_attr(not(feature = "compiler"), allow(dead_code, reason = "some options are the compiler's"))]
 pub struct Loader<S = ()> {
     sources: Arc<dyn Sources>,
     engine: Engine,
