@@ -2,7 +2,7 @@
 //!
 //! A symbol must name its set's section in an attribute, where types and constants do not reach.
 //! So `#[set]` defines a macro with the same name as the type, which every `use` of the type
-//! imports too. `#[symbol]` calls that macro, which adds the set's [`facts::Facts`] and calls
+//! imports too. `#[symbol]` calls that macro, which adds the set's `Facts` and calls
 //! `declare!`. Nothing here knows a platform: that is left to macros in `symbel-sets`.
 
 #![forbid(unsafe_code)]
