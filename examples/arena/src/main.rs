@@ -1,4 +1,6 @@
 //! An arena game. Steer with the arrow keys, and edit `scripts/` while it runs.
+//!
+//! With a port as its argument, it lets `symbel debug --attach PORT` attach.
 
 mod draw;
 mod world;
@@ -35,6 +37,9 @@ async fn play() -> Result<(), Box<dyn std::error::Error>> {
 
     let (mut world, mut last_error) = (World::default(), None);
     let mut vm = Vm::<World>::load(&format!("{SCRIPTS}/main.sy"))?;
+    if let Some(port) = std::env::args().nth(1) {
+        vm.debug(&port)?;
+    }
     vm.start(&mut world)?;
     while !is_key_pressed(KeyCode::Escape) {
         let axis = |less, more| f32::from(is_key_down(more)) - f32::from(is_key_down(less));
