@@ -34,16 +34,16 @@ pub fn compiler(name: &str, standard: &str) -> Command {
 }
 
 pub fn link_shared<'a>(compiler: &'a mut Command, program: &Path) -> &'a mut Command {
-    let folder = libraries().display().to_string();
-    compiler.args([format!("-L{folder}"), format!("-Wl,-rpath,{folder}")]);
-    compiler.args(["-lsymbel_c", "-pthread", "-o"]).arg(program)
+    // By its path, since Cargo puts a folder that may hold an older copy first on the search path.
+    let library = libraries().join(format!("libsymbel_c_tested{}", env::consts::DLL_SUFFIX));
+    compiler.arg(library).args(["-pthread", "-o"]).arg(program)
 }
 
 fn link_static<'a>(compiler: &'a mut Command, program: &Path) -> &'a mut Command {
     let unused =
         if cfg!(target_vendor = "apple") { "-Wl,-dead_strip" } else { "-Wl,--gc-sections" };
     compiler
-        .arg(libraries().join("libsymbel_c.a"))
+        .arg(libraries().join("libsymbel_c_tested.a"))
         .args([unused, "-lm", "-ldl", "-pthread", "-o"])
         .arg(program)
 }
