@@ -1,7 +1,7 @@
 //! Calls: of the script's own functions, which run in the VM, and of the commonest built-in ones.
 
 use symbel_bytecode::debug::Callable;
-use symbel_bytecode::{Op, Type, scalar};
+use symbel_bytecode::{GlobalId, Op, Type, scalar};
 
 use super::{Evaluator, Term};
 use crate::Answer;
@@ -139,6 +139,8 @@ impl<'a> Evaluator<'_, 'a, '_> {
             Op::TABLE.iter().find(|row| row.mnemonic == name).and_then(|row| (row.build)(&[]))
         };
         Some(Ok(match (name, args, numbers.as_deref()) {
+            ("time", [], _) => return Some(self.scheduler_clock("__now")),
+            ("delta", [], _) => return Some(self.scheduler_clock("__delta")),
             ("string", [value], _) => return Some(self.print(value.clone()).map(Term::String)),
             ("word", [Term::String(letters)], _) => Term::Word(letters.to_lowercase()),
             ("int", &[Term::Int(value)], _) => Term::Int(value),
@@ -161,6 +163,18 @@ impl<'a> Evaluator<'_, 'a, '_> {
             (_, _, Some(&[a, b])) => Term::Float(scalar::float_binary(float_op()?)?(a, b)),
             _ => return None,
         }))
+    }
+
+    /// Reads a global of the scheduler, as a program lacks the functions that it does not call. Without
+    /// a scheduler, no time passes.
+    fn scheduler_clock(&mut self, name: &str) -> Answer<Term> {
+        let mut globals = self.view.module().globals.iter();
+        match globals.position(|global| global.internal && global.name.text == name) {
+            Some(id) => {
+                self.view.global(GlobalId::new(id), 0).and_then(|it| self.plain(Term::Stored(it)))
+            }
+            None => Ok(Term::Float(0.0)),
+        }
     }
 
     fn built_in_method(&mut self, receiver: &Term, name: &str, arg: &Term) -> Option<Term> {

@@ -155,6 +155,10 @@ impl<'e, 'a, 'vm> Evaluator<'e, 'a, 'vm> {
                 }
                 self.expr(otherwise)?
             }
+            ExprKind::Cast { value, ty } => {
+                let value = self.expr(value)?;
+                self.cast(value, ty)?
+            }
             ExprKind::Postfix { base, suffixes } => self.postfix(base, suffixes)?,
             _ => return Err(
                 "the debugger cannot evaluate this kind of expression; call a function that does"

@@ -1,6 +1,7 @@
 //! What names, members and indices stand for.
 
 use symbel_bytecode::{Type, TypeId};
+use symbel_syntax::ast::{self, TypeKind};
 use symbel_vm::Cursor;
 
 use super::{Evaluator, Term, terms};
@@ -141,6 +142,35 @@ impl Evaluator<'_, '_, '_> {
         }
     }
 
+    /// `value as class`
+    pub(super) fn cast(&mut self, value: Term, class: &ast::Type) -> Answer<Term> {
+        let (module, name) = (self.view.module(), spelling(class));
+        let file = match &class.kind {
+            TypeKind::Named(named) => named.path.qualifier.as_ref().map(ast::Name::as_str),
+            _ => None,
+        };
+        let is_it = |ty: &Type| {
+            let is_in_file =
+                |origin: &str| file.is_none_or(|it| origin.rsplit('.').next() == Some(it));
+            let own = ty.name().filter(|_| matches!(ty, Type::Object(_)));
+            own.is_some_and(|own| own.text == name && is_in_file(&own.origin))
+        };
+        if !module.types.iter().any(is_it) {
+            return Err(format!("the program uses no class `{name}`"));
+        }
+        match self.plain(value)? {
+            Term::Stored(value) if matches!(self.view.declared(value.ty), Type::Object(_)) => {
+                Ok(if is_it(self.view.declared(value.ty)) {
+                    Term::Stored(value)
+                } else {
+                    Term::None
+                })
+            }
+            Term::None => Ok(Term::None),
+            other => Err(self.expected("an object", &other)),
+        }
+    }
+
     pub(super) fn index(&mut self, owner: Term, index: Term) -> Answer<Term> {
         let (owner, index) = (self.plain(owner)?, self.plain(index)?);
         let outside = |at: i64, len| format!("index {at} is out of bounds for a length of {len}");
@@ -178,5 +208,22 @@ impl Evaluator<'_, '_, '_> {
                 return Some(value);
             }
         }
+    }
+}
+
+/// A type as a module names it.
+fn spelling(ty: &ast::Type) -> String {
+    let list = |types: &[ast::Type]| types.iter().map(spelling).collect::<Vec<_>>().join(", ");
+    match &ty.kind {
+        TypeKind::Named(named) if named.args.is_empty() => named.path.name.as_str().to_owned(),
+        TypeKind::Named(named) => format!("{}<{}>", named.path.name.as_str(), list(&named.args)),
+        TypeKind::Array(item) => format!("{}[]", spelling(item)),
+        TypeKind::Optional(content) => format!("{}?", spelling(content)),
+        TypeKind::Function(function) => {
+            let result = function.result.iter().map(|it| format!(" -> {}", spelling(it)));
+            let task = if function.is_task { "task " } else { "" };
+            format!("{task}fn({}){}", list(&function.params), String::from_iter(result))
+        }
+        TypeKind::Void | TypeKind::Error => "void".to_owned(),
     }
 }

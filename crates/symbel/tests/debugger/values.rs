@@ -143,3 +143,24 @@ fn a_cancelled_job_shows_the_variables_of_its_deferred_statements() {
     drop(client);
     assert_eq!(game.end().0, "cups");
 }
+
+#[test]
+fn casts_and_the_time() {
+    let text = "interface Actor {}\nclass Rat : Actor { int hp = 3; }\nclass Pack<T> : Actor {}
+        task main() { Actor rat = Rat{}; Actor pack = Pack<int[]>{}; Actor? nobody; yield;
+            out rat, pack, nobody;\n}";
+    let game = Game::script(text);
+    let mut client = game.debug(json!([{ "line": 5 }]));
+    client.halt();
+    for (expression, value) in [
+        ("(rat as Rat)?.hp", "3"),
+        ("pack as Rat", "none"),
+        ("nobody as Rat", "none"),
+        ("pack as Pack<int[]> != none", "true"),
+        ("rat as Bat", "error: the program uses no class `Bat`"),
+        ("1 as Rat", "error: expected an object, but found `int`"),
+        ("time() > 0 && time() == 2 * delta()", "true"),
+    ] {
+        assert_eq!(client.print(expression), value, "{expression}");
+    }
+}
