@@ -93,6 +93,7 @@ fn mistakes_in_a_world_are_named() {
         (r#"symbol Verb Poke { grammar = ["poke [thng]"]; }"#, "Verb.Poke: [thng] in"),
         (r#"symbol Verb Poke { grammar = ["[thing] poke"]; }"#, "must begin with a word"),
         ("symbol Thing Gate { to = Room.A; }", "the door Thing.Gate needs `at` and `way`"),
+        ("symbol Thing Gate { way = Way.Up; }", "Thing.Gate has a `way`, but no `to`"),
         ("symbol Thing Bag { inside = Thing.Bag; }", "Thing.Bag is in something that is inside"),
         ("symbol Exit { from = Room.A; way = Way.Up; to = Room.A; }", "Room.A has two exits up"),
     ];
