@@ -57,6 +57,8 @@ pub(super) struct Frame {
     /// The leaf for each type of frame that a call of a task from here can have.
     pub(super) callees: Vec<Callee>,
     pub(super) callee_positions: HashMap<TypeId, usize>,
+    /// The leaf for each type of frame of which it keeps a [spare](super::spares).
+    pub(super) spares: HashMap<TypeId, u32>,
     /// In a state, the point at which its body runs again.
     pub(super) again: Option<Operand>,
     /// In a task of the host, the register of its ticket.
@@ -65,6 +67,8 @@ pub(super) struct Frame {
     pub(super) armed: Option<u32>,
     /// While the code that unwinds is lowered: where the variables of the function itself were.
     pub(super) outer_variables: Option<HashMap<LocalId, Variable>>,
+    /// As `mirrors`, for the registers of that code.
+    twins: HashMap<Reg, u32>,
 }
 
 struct Run {
@@ -102,10 +106,12 @@ impl Frame {
             reloads: Vec::new(),
             callees: Vec::new(),
             callee_positions: HashMap::default(),
+            spares: HashMap::default(),
             again: None,
             ticket: None,
             armed: None,
             outer_variables: None,
+            twins: HashMap::default(),
         };
         frame.add_field("$point", TypeId::INT, types);
         result.into_iter().for_each(|ty| _ = frame.add_field("$result", ty, types));
@@ -150,6 +156,30 @@ impl Frame {
         }
     }
 
+    /// Notes a variable that the code which unwinds declares, and tells whether the function's own has
+    /// a field. That is so if a cleanup within this one uses it.
+    pub(super) fn note_twin(&mut self, local: LocalId, variable: &Variable) -> bool {
+        let Some(outer) = self.outer_variables.as_ref().and_then(|all| all.get(&local)) else {
+            return false;
+        };
+        let pairs = holders(variable).into_iter().zip(holders(outer));
+        let twins: Option<Vec<_>> =
+            pairs.map(|(own, outer)| Some((own.reg()?, self.mirror_of(outer.reg()?)?))).collect();
+        twins.map(|twins| self.twins.extend(twins)).is_some()
+    }
+
+    /// Follows each write of such a variable with a store.
+    pub(super) fn mirror_twins(&mut self, code: &mut Builder) {
+        if self.twins.is_empty() {
+            return;
+        }
+        let mirrors = std::mem::replace(&mut self.mirrors, std::mem::take(&mut self.twins));
+        for block in (0..code.function.blocks.len()).map(BlockId::new) {
+            self.mirror_block(code, block, false);
+        }
+        self.mirrors = mirrors;
+    }
+
     /// Gives an argument a field even if nothing reads it, since an edit may.
     pub(super) fn note_argument(&mut self, name: SmolStr, first: Reg) {
         self.wanted.push(first);
@@ -191,7 +221,7 @@ impl Frame {
             Some(run) if reg.0 < run.first.0 + size(run.ty) => {
                 (run.first, run.ty, run.name.clone())
             }
-            _ => (reg, plain_type(kind.expect("every variable is a noted value")), None),
+            _ => (reg, kind.expect("every variable is a noted value").plain_type(), None),
         };
         let leaf = self.add_field(name.as_deref().unwrap_or("$value"), ty, types);
         self.mirrors.extend((0..size(ty)).map(|index| (Reg(first.0 + index), leaf + index)));
@@ -341,22 +371,14 @@ impl Body<'_, '_> {
     }
 }
 
-fn first_register(variable: &Variable) -> Reg {
-    match variable {
-        Variable::Direct(value) => value[0].reg().expect("a declared variable is in registers"),
-        Variable::Cell(_, cell) => *cell,
+fn holders(variable: &Variable) -> Value {
+    match *variable {
+        Variable::Direct(ref value) => value.clone(),
+        Variable::Cell(_, cell) => Value::from_slice(&[cell.into()]),
         Variable::InFrame(..) => unreachable!("no variable is declared in a frame"),
     }
 }
 
-/// The type of a register that is known only by its kind.
-fn plain_type(kind: Kind) -> TypeId {
-    match kind {
-        Kind::Int => TypeId::INT,
-        Kind::Float => TypeId::FLOAT,
-        Kind::Vec2 => TypeId::VEC2,
-        Kind::Vec3 => TypeId::VEC3,
-        Kind::Vec4 => TypeId::VEC4,
-        Kind::Ref(ty) | Kind::Nullable(ty) => ty,
-    }
+fn first_register(variable: &Variable) -> Reg {
+    holders(variable)[0].reg().expect("a declared variable is in registers")
 }

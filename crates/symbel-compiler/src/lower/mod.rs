@@ -29,6 +29,7 @@ mod places;
 mod reach;
 mod select;
 mod sets;
+mod spares;
 mod statements;
 mod states;
 mod tasks;
@@ -93,6 +94,8 @@ struct Unit<'p> {
     /// The plain functions with deferred statements.
     deferring: Vec<hir::FuncId>,
     tasks: HashMap<hir::FuncId, tasks::Task>,
+    /// The tasks whose frames are used again, and whose functions for that have no code yet.
+    reused: Vec<hir::FuncId>,
     /// The functions through which tasks are called dynamically.
     task_entries: HashMap<hir::FuncId, FuncId>,
     /// Where each task waits. They have no lines yet.
@@ -122,6 +125,7 @@ impl<'p> Unit<'p> {
             pending: VecDeque::new(),
             deferring: Vec::new(),
             tasks: HashMap::default(),
+            reused: Vec::new(),
             task_entries: HashMap::default(),
             routines: Vec::new(),
             closures: closures::Closures::new(program),
@@ -144,6 +148,8 @@ impl<'p> Unit<'p> {
                 } else {
                     self.module.functions[id.index()] = self.lower_plain(source);
                 }
+            } else if let Some(source) = self.reused.pop() {
+                self.lower_reuse(source);
             } else {
                 return;
             }

@@ -11,6 +11,7 @@ use super::body::Body;
 use super::builder::{Builder, Registers, operands};
 use super::frames::{Callee, Frame, POINT, RESULT};
 use super::places::Place;
+use super::spares::Reuse;
 use super::{TypeList, Unit, Value};
 use crate::hir::{self, FunctionKind, Signature, Ty};
 
@@ -27,6 +28,7 @@ pub(super) struct Task {
     pub(super) frame: TypeId,
     pub(super) resume: FuncId,
     pub(super) unwind: FuncId,
+    pub(super) reuse: Option<Reuse>,
 }
 
 impl Unit<'_> {
@@ -48,7 +50,7 @@ impl Unit<'_> {
         let [resume, unwind] = [(); 2].map(|()| self.add_function(Function::default()));
         let interface = self.types.routine();
         self.types.implement(frame, Implementation { interface, methods: vec![resume, unwind] });
-        Task { frame, resume, unwind }
+        Task { frame, resume, unwind, reuse: None }
     }
 
     /// Starts a method of a frame.
@@ -234,7 +236,12 @@ impl Body<'_, '_> {
             self.suspend();
             return Value::new();
         }
-        let (routine, task) = (self.start_task(source, args), self.unit.task(source));
+        let spare = self.spare(source);
+        let routine = match spare {
+            Some(spare) => self.start_in_spare(spare, source, args),
+            None => self.start_task(source, args),
+        };
+        let task = self.unit.task(source);
         let [resume, unwind] = [task.resume, task.unwind].map(|function| Op::Call { function });
         let callee = self.callee(task.frame, resume, unwind);
         self.run_to_end(callee, routine);
@@ -242,6 +249,10 @@ impl Body<'_, '_> {
         if let Some(&ty) = self.unit.types.list([self.program[source].result]).first() {
             let (finished, at) = (self.callee_frame(callee), self.span());
             value = self.load(&Place::field(task.frame, finished, RESULT, ty, at).nullable());
+        }
+        if let Some(spare) = spare {
+            let finished = self.callee_frame(callee);
+            self.keep_spare(spare, finished);
         }
         self.set_callee(callee, Operand::Null);
         value

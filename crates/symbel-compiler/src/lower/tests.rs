@@ -68,7 +68,7 @@ const STORY: &str = r#"
 fn what_a_save_holds_is_named_after_its_source() {
     insta::assert_snapshot!(hidden_objects(&lower(STORY)), @"
     task roll {$point: int, $result: int, sides: int}
-    task scene {$point: int, $defer: int, $task roll: task roll, who: string, count: var count in scene, bump: fn(), i: int, i#2: int, $value: map<int, int>, $value#2: int, $value#3: Mood}
+    task scene {$point: int, $defer: int, $spare: task roll, $task roll: task roll, who: string, count: var count in scene, bump: fn(), i: int, i#2: int, $value: map<int, int>, $value#2: int, $value#3: Mood}
     state Swing {$point: int, this: Fight}
     var count in scene {count: int}
     fn scene.fn#1 {count: var count in scene}

@@ -85,6 +85,21 @@ fn an_opaque_value_keeps_its_identity_and_is_dropped_when_collected() {
 }
 
 #[test]
+fn a_task_that_has_returned_keeps_nothing_alive() {
+    let script = "
+        task show() { var sprite = new_sprite(); yield; sprite.advance(1); }
+        task main() { while (true) { show(); wait(10); } }";
+    on_each_engine(script, |vm, game| {
+        for (dt, alive) in [(0.0, 1), (0.0, 0), (10.0, 1), (0.0, 0)] {
+            assert!(vm.tick(game, dt).is_empty());
+            vm.collect();
+            assert_eq!(game.sprites_alive(), alive);
+        }
+        Ok(())
+    });
+}
+
+#[test]
 fn a_value_that_the_host_cannot_copy_is_an_error() {
     let script = r#"
         too_big() { echo(Loot.Coins(256)); }
