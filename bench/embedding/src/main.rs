@@ -46,7 +46,7 @@ fn symbel(engine: Engine) -> [f64; 3] {
     [
         time(CALLS, || call_host.call(&mut vm, &mut Game, (CALLS,)).unwrap()),
         time(CALLS, || {
-            (0..CALLS).fold(0, |sum, i| add.call(&mut vm, &mut Game, black_box((sum, i))).unwrap())
+            (0..CALLS).fold(0, |sum, i| add.call(&mut vm, &mut Game, (sum, i)).unwrap())
         }),
         time(CREATIONS, || {
             (0..CREATIONS).inspect(|_| black_box(Vm::new(&program)).start(&mut Game).unwrap()).sum()
@@ -67,9 +67,7 @@ fn mlua() -> [f64; 3] {
     let host_add = lua.create_function(|_, (a, b): (f64, f64)| Ok(a + b)).unwrap();
     [
         time(CALLS, || call_host.call::<f64>((&host_add, CALLS as f64)).unwrap() as i64),
-        time(CALLS, || {
-            (0..CALLS).fold(0.0, |sum, i| add.call(black_box((sum, i as f64))).unwrap()) as i64
-        }),
+        time(CALLS, || (0..CALLS).fold(0.0, |sum, i| add.call((sum, i as f64)).unwrap()) as i64),
         time(CREATIONS, || (0..CREATIONS).inspect(|_| drop(black_box(open_lua()))).sum()),
     ]
 }

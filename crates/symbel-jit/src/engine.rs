@@ -11,7 +11,7 @@ use std::thread::JoinHandle;
 
 use cranelift_codegen::isa::OwnedTargetIsa;
 use foldhash::{HashMap, HashSet};
-use symbel_bytecode::{BlockId, FuncId};
+use symbel_bytecode::{BlockId, FuncId, Module};
 use symbel_vm::Program;
 use symbel_vm::abi::{Engine, Entry, LoopEntry, Mode};
 
@@ -53,7 +53,7 @@ struct Requests {
     /// Every unit that was asked for, with the entry of each loop that is ready.
     known: HashMap<(Mode, Unit), Option<LoopEntry>>,
     queue: VecDeque<(Mode, Unit)>,
-    /// By [`Mode`], whether a VM has run in it.
+    /// By [`Mode`], whether its up-front batch has been chosen.
     prepared: [bool; 2],
     /// Whether a thread is emptying the queue.
     served: bool,
@@ -74,8 +74,27 @@ impl Jit {
         Ok(Jit { shared: Arc::new(shared) })
     }
 
+    /// Compiles the first batch of `mode` on this thread, once.
+    fn compile_up_front(&self, program: &Program, mode: Mode, choose: fn(&Module) -> Vec<FuncId>) {
+        self.expect_owner(program);
+        if std::mem::replace(&mut lock(&self.shared.requests).prepared[mode as usize], true) {
+            return;
+        }
+        let functions = choose(program.module());
+        if !functions.is_empty() {
+            self.shared.compile(program, mode, |_| functions.into_iter().map(Unit::from).collect());
+        }
+    }
+
+    /// Code that was published in any other program could outlive the engine, or meet foreign types.
+    fn expect_owner(&self, program: &Program) {
+        let is_owner = program.engine().is_some_and(|own| std::ptr::addr_eq(own, self));
+        assert!(is_owner, "an engine serves only the program that owns it");
+    }
+
     /// Has `unit` compiled, if nobody has asked before.
     fn request(&self, program: &Arc<Program>, mode: Mode, unit: Unit) {
+        self.expect_owner(program);
         let mut requests = lock(&self.shared.requests);
         if requests.known.contains_key(&(mode, unit)) {
             return;
@@ -97,21 +116,19 @@ impl Jit {
     }
 }
 
-// SAFETY: each entry is translated from the program's verified bytecode. Its code belongs to the
-// backend, which lives until the last of the engine and its thread is gone.
+// SAFETY: each entry is translated from the verified bytecode of the engine's owner. Its code belongs
+// to the backend, which lives until the last of the engine and its thread is gone.
 unsafe impl Engine for Jit {
     fn prepare(&self, program: &Arc<Program>, mode: Mode) {
-        if std::mem::replace(&mut lock(&self.shared.requests).prepared[mode as usize], true) {
-            return;
+        if self.shared.options.policy == Policy::Eager {
+            let all = |module: &Module| (0..module.functions.len()).map(FuncId::new).collect();
+            self.compile_up_front(program, mode, all);
         }
-        let module = program.module();
-        let functions = match self.shared.options.policy {
-            Policy::Adaptive => plan::up_front(module),
-            Policy::Eager => (0..module.functions.len()).map(FuncId::new).collect(),
-            Policy::Switching => Vec::new(),
-        };
-        if !functions.is_empty() {
-            self.shared.compile(program, mode, |_| functions.into_iter().map(Unit::from).collect());
+    }
+
+    fn warm_up(&self, program: &Arc<Program>, mode: Mode) {
+        if self.shared.options.policy == Policy::Adaptive {
+            self.compile_up_front(program, mode, plan::up_front);
         }
     }
 

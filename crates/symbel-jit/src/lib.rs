@@ -31,8 +31,8 @@ pub struct Options {
 /// is interpreted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Policy {
-    /// The loops of a small program are compiled before it starts. All else is interpreted until it
-    /// is hot, and is then compiled in the background.
+    /// The loops of a small program are compiled when a VM [warms up](symbel_vm::Vm::warm_up). All
+    /// else is interpreted until it is hot, and is then compiled in the background.
     #[default]
     Adaptive,
     /// Everything is compiled before the program starts.

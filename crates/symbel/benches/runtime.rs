@@ -1,14 +1,14 @@
 //! The fixed costs of a VM: creating one, calls across its boundary, the collector's pauses,
-//! checkpoints and snapshots. An argument such as `pauses` chooses one part, and `--cpu-time` leaves
-//! out the time in which the system ran something else.
+//! checkpoints, snapshots, and frames in which code turns hot. An argument such as `pauses` chooses one
+//! part, and `--cpu-time` leaves out the time in which the system ran something else.
 
 use std::hint::black_box;
 use std::sync::LazyLock;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use cpu_time::ThreadTime;
-use symbel::Loader;
 use symbel::bytecode::{FuncId, entry};
+use symbel::{Engine, Loader};
 use symbel_jit::{Jit, Options, Policy};
 use symbel_vm::{Checkpoint, HostFn, Linked, Program, Vm};
 
@@ -30,10 +30,12 @@ fn main() {
     let chosen = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
     for native in [true, false] {
         println!("{}", if native { "native" } else { "interpreter" });
-        for (name, script, run) in PARTS {
-            if chosen.as_ref().is_none_or(|chosen| chosen == name) {
-                run(&link(script, native));
-            }
+        let is_chosen = |name| chosen.as_ref().is_none_or(|chosen| chosen == name);
+        for (_, script, run) in PARTS.into_iter().filter(|part| is_chosen(part.0)) {
+            run(&link(script, native));
+        }
+        if is_chosen("warming") {
+            warming(if native { Engine::Native } else { Engine::Interpreter });
         }
     }
 }
@@ -109,19 +111,53 @@ fn pauses(linked: &Linked<()>) {
     let best = |frame: usize| {
         runs.iter().filter_map(|run| run.get(frame)).fold(f64::MAX, |a, &b| a.min(b))
     };
-    println!(
-        "  ms in {} frames{:18}{:>10}{:>10}{:>10}",
-        runs[0].len(),
-        "",
-        "median",
-        "99.9%",
-        "slowest"
-    );
+    report_heading(runs[0].len(), "frames");
     for (number, run) in (1..).zip(&runs) {
         report_frames(&format!("run {number}"), run.clone());
     }
     report_frames("each frame at its best", (0..runs[0].len()).map(best).collect());
     println!("  {:34}{:10.2} x", "peak memory, of the live size", peak as f64 / LIVE_BYTES);
+}
+
+/// Each frame makes two more functions hot and does little else, so its whole time bounds the wait
+/// for the native engine.
+fn warming(engine: Engine) {
+    const FRAMES: usize = 1000;
+    let function = |n| {
+        format!("fn(int x) {{ for (var i in 0..600) x = (x * {n} + i) % (x & 63 | 1); return x; }}")
+    };
+    let functions: Vec<_> = (0..2 * FRAMES).map(function).collect();
+    let source = format!(
+        "var steps = [{}];
+        int play(int frame) {{
+            var sum = 0;
+            for (var i in max(0, 2 * frame - 4)..2 * frame + 2) sum += steps[i](frame);
+            return sum;
+        }}",
+        functions.join(",\n")
+    );
+    let program = Loader::new().engine(engine).sources([("main.sy", &*source)]).load("main.sy");
+    let mut vm = symbel::Vm::new(&program.unwrap_or_else(|error| panic!("{error}")));
+    let play = vm.function::<(usize,), i64>("play").unwrap();
+    vm.start(&mut ()).unwrap();
+    let frames = (0..FRAMES).map(|frame| {
+        // The compiler's thread may end meanwhile, so that a frame must start another.
+        std::thread::sleep(Duration::from_millis(2));
+        seconds(|| _ = black_box(play.call(&mut vm, &mut (), (frame,)).unwrap()))
+    });
+    let frames = frames.collect();
+    report_heading(FRAMES, "frames");
+    report_frames("while code turns hot", frames);
+}
+
+fn report_heading(count: usize, what: &str) {
+    println!(
+        "  {:34}{:>10}{:>10}{:>10}",
+        format!("ms in {count} {what}"),
+        "median",
+        "99.9%",
+        "slowest"
+    );
 }
 
 fn report_frames(name: &str, mut frames: Vec<f64>) {
@@ -145,7 +181,7 @@ fn checkpoints(linked: &Linked<()>) {
             vm.rollback(&ring[frame % 8]).unwrap();
         }
     }
-    println!("  {:34}{:>10}{:>10}{:>10}", "ms in 2000 ticks", "median", "99.9%", "slowest");
+    report_heading(fresh.len(), "ticks");
     report_frames("checkpoint into a new buffer", fresh);
     report_frames("checkpoint into a used one", reused);
     report_frames("rollback", rollbacks);

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use symbel_bytecode::{FuncId, Module, TableId, Type, TypeId};
-use symbel_vm::Program;
+use symbel_vm::{Direct, Program};
 
 use crate::api::{Signature, Types, check_signature};
 use crate::value::{WriteArgs, with_slots};
@@ -17,6 +17,8 @@ use crate::{Error, FromScript, Outcome, RuntimeError, Scope, Vm};
 pub struct Function<A = (), R = ()> {
     wanted: Box<Wanted>,
     first: Found,
+    /// The short way to `first`, if it passes only numbers.
+    direct: Option<Direct>,
     latest: Mutex<Option<Arc<Found>>>,
     signature: PhantomData<fn(A) -> R>,
 }
@@ -67,14 +69,37 @@ impl<A: WriteArgs, R: FromScript> Function<A, R> {
     ) -> Result<Self, Error> {
         let wanted = Box::new(Wanted { name: name.to_owned(), types, params, result: [result] });
         let first = wanted.look_up(program).map_err(Error::Mismatch)?;
-        Ok(Function { wanted, first, latest: Mutex::new(None), signature: PhantomData })
+        let direct = match first.target {
+            Target::Function(function) => Direct::new(program, function),
+            Target::Interface(..) | Target::Set(_) => None,
+        };
+        Ok(Function { wanted, first, direct, latest: Mutex::new(None), signature: PhantomData })
     }
 
     /// Calls it. A task is spawned.
     #[inline(always)]
     pub fn call<S: 'static>(&self, vm: &mut Vm<S>, state: &mut S, args: A) -> Outcome<R> {
         vm.attend(state);
+        let Some(direct) = self.direct.as_ref().filter(|it| it.is_in(vm.inner.program())) else {
+            return self.call_in_new_scope(vm, state, args);
+        };
+        let signature = &self.first.signature;
+        with_slots(Self::words(signature), |slots| {
+            args.write(&mut vm.scope(state)?, signature.params(), slots)?;
+            vm.inner.call_direct(state, direct, slots)?;
+            R::read(&mut vm.inner.scope(state), signature.result, slots)
+        })
+    }
+
+    #[inline(never)]
+    fn call_in_new_scope<S: 'static>(&self, vm: &mut Vm<S>, state: &mut S, args: A) -> Outcome<R> {
         self.call_with(&mut vm.scope(state)?, args)
+    }
+
+    /// How many slots a call needs, as a constant where the types tell.
+    #[inline(always)]
+    fn words(signature: &Signature) -> usize {
+        A::WORDS.zip(R::WORDS).map_or(signature.words, |(args, result)| args.max(result))
     }
 
     /// Calls it from inside a host function.
@@ -92,7 +117,7 @@ impl<A: WriteArgs, R: FromScript> Function<A, R> {
             later = self.find_again(scope.program())?;
             &*later
         };
-        with_slots(found.signature.words, |slots| {
+        with_slots(Self::words(&found.signature), |slots| {
             args.write(scope, found.signature.params(), slots)?;
             match found.target {
                 Target::Function(function) => scope.call(function, slots)?,

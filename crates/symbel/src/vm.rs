@@ -20,7 +20,7 @@ use crate::{
 /// It holds none of that state: each call borrows it. Its script reaches no file, clock or input unless
 /// an [`Environment`] grants it, and it has the default [`Limits`].
 pub struct Vm<S = ()> {
-    inner: symbel_vm::Vm<S>,
+    pub(crate) inner: symbel_vm::Vm<S>,
     program: Program<S>,
     initialised: bool,
     saves: saves::Settings<S>,
@@ -84,8 +84,11 @@ impl<S: 'static> Vm<S> {
     }
 
     /// Calls `main` if there is one, or spawns it if it is a task.
+    ///
+    /// This is the one call that may wait for the native engine: it compiles a small program's loops.
     pub fn start(&mut self, state: &mut S) -> Outcome {
         self.attend(state);
+        self.inner.warm_up();
         let main = self.program.bytecode().export(entry::MAIN).map(|export| export.function);
         self.call_entry(state, main, &mut [])
     }
@@ -195,9 +198,9 @@ impl<S: 'static> Vm<S> {
         self.inner.interrupt_handle()
     }
 
-    /// For profilers: the means to read `global` from another thread.
+    /// For profilers: the means to read `global` from another thread, if it is an internal `int`.
     #[doc(hidden)]
-    pub fn probe(&self, global: GlobalId) -> crate::Probe {
+    pub fn probe(&self, global: GlobalId) -> Option<crate::Probe> {
         self.inner.probe(global)
     }
 

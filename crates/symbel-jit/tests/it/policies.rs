@@ -57,7 +57,11 @@ fn a_small_program_starts_with_its_reachable_loops_compiled() {
     let unreachable = summing(&mut module, once);
 
     let program = load(&module, Some(Policy::Adaptive));
-    assert_eq!(call(&mut vm(&program), once, &[3]).unwrap()[0], 9);
+    let mut vm = vm(&program);
+    assert_eq!(call(&mut vm, sum, &[3]).unwrap()[0], 14);
+    assert!(!is_native(&program, sum), "a mere call waits for no compiler");
+    vm.warm_up();
+    assert_eq!(call(&mut vm, once, &[3]).unwrap()[0], 9);
     assert_eq!(
         [FuncId(0), sum, once, unreachable].map(|id| is_native(&program, id)),
         [true, true, false, false]
@@ -70,6 +74,7 @@ fn a_large_program_is_compiled_as_it_gets_hot() {
     straight(&mut module, 30_000);
     let program = load(&module, Some(Policy::Adaptive));
     let mut vm = vm(&program);
+    vm.warm_up();
     assert_eq!(call(&mut vm, sum, &[3]).unwrap()[0], 14);
     assert!(!is_native(&program, sum));
 
@@ -130,4 +135,12 @@ fn code_is_never_writable_and_goes_with_its_program() {
     }
     // A leak would take a page each time. Other tests have some code of their own meanwhile.
     assert!(executable_bytes() < before + reloads * 4096 / 2);
+}
+
+#[test]
+#[should_panic = "an engine serves only the program that owns it"]
+fn an_engine_publishes_no_code_in_another_program() {
+    let (module, sum) = squares();
+    let (owner, other) = (load(&module, Some(Policy::Eager)), load(&module, None));
+    owner.engine().unwrap().function_is_hot(&other, symbel_vm::abi::Mode::Unmetered, sum);
 }

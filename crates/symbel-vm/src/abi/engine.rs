@@ -1,7 +1,7 @@
 //! How a native engine plugs in.
 //!
-//! Every call of a function by its id looks in [`Program::entries`] first, and is interpreted if the
-//! entry is null. An engine fills the entries in when it likes, from any thread.
+//! Every call of a function by its id asks [`Program::entry`] first, and is interpreted if there
+//! is none. An engine fills the entries in when it likes, from any thread.
 
 use std::sync::Arc;
 
@@ -28,7 +28,8 @@ pub type Entry = unsafe extern "C" fn(context: *mut Context, slots: *mut u64) ->
 /// results. The call's depth is counted already, and a failure adds its frame to the trace.
 pub type LoopEntry = Entry;
 
-/// Runs an import. It may be [`Binding::call`] of this `binding` only.
+/// Runs an import. It may be [`Binding::call`] of this `binding` only, which is of the program of
+/// `context`. Nothing borrows the context, and `slots` holds the arguments and has room for the results.
 pub type ImportFn =
     unsafe extern "C" fn(context: *mut Context, slots: *mut u64, binding: &Binding) -> Status;
 
@@ -37,10 +38,14 @@ pub type ImportFn =
 /// # Safety
 ///
 /// Each entry that it publishes does what the bytecode says under the rules of [this
-/// module](super), and stays valid until the engine is dropped.
+/// module](super), and stays valid until the engine is dropped. Safe code can call these methods with
+/// any program, so the engine publishes nothing in one that does not own it.
 pub unsafe trait Engine: Send + Sync {
     /// A VM is about to run code in `mode`. This comes once for each VM and mode.
     fn prepare(&self, program: &Arc<Program>, mode: Mode);
+
+    /// The host is about to start a VM, and can spare some milliseconds, as it cannot in a frame.
+    fn warm_up(&self, _program: &Arc<Program>, _mode: Mode) {}
 
     /// How many calls of a function, or rounds of its loops, are "often".
     fn patience(&self) -> u32 {

@@ -22,6 +22,15 @@ pub(crate) struct Jobs {
     pub caught: Option<RuntimeError>,
     /// Those that wait for the host. They count towards the memory cap.
     pub failures: Vec<RuntimeError>,
+    /// What `__count_guards` counts.
+    pub guards: i64,
+    /// The nesting of the host function whose callback has cancelled the running job, or 0.
+    abandoned_at: u32,
+}
+
+/// The error that takes a job which has cancelled itself out of all its calls.
+pub(crate) fn abandonment() -> RuntimeError {
+    RuntimeError::new("the job has ended").reaching(Reach::Abandoned)
 }
 
 /// Runs `action` with room on the native stack for one more engine, library call and host function.
@@ -53,9 +62,18 @@ impl Context {
                 self.run_with_care(function, slots)
             }
         };
-        if outcome.is_ok() && self.output.is_empty() { Ok(()) } else { self.leave(outcome) }
+        self.leave(outcome)
     }
 
+    /// Hands the host the output and the error of a call that has ended.
+    #[inline(always)]
+    pub(super) fn leave(&mut self, outcome: Result<(), Failed>) -> Result<(), RuntimeError> {
+        if outcome.is_ok() && !self.has_output() { Ok(()) } else { self.hand_over(outcome) }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`enter`](Self::enter).
     #[inline(always)]
     unsafe fn run(&mut self, function: FuncId, slots: *mut u64) -> Result<(), Failed> {
         let depth = self.depth;
@@ -68,6 +86,10 @@ impl Context {
     }
 
     /// Runs a call that is the first, or metered, or nested in another.
+    ///
+    /// # Safety
+    ///
+    /// As for [`enter`](Self::enter).
     #[inline(never)]
     unsafe fn run_with_care(&mut self, function: FuncId, slots: *mut u64) -> Result<(), Failed> {
         if self.nesting >= MAX_NESTING {
@@ -77,8 +99,10 @@ impl Context {
             return Err(self.stop(ErrorKind::Depth, message));
         }
         if self.nesting > 0 {
+            let guards = self.jobs.guards;
             // SAFETY: as the caller promises.
-            return on_enough_stack(|| unsafe { self.run(function, slots) });
+            let outcome = on_enough_stack(|| unsafe { self.run(function, slots) });
+            return outcome.inspect_err(|_| self.jobs.guards = self.jobs.guards.min(guards));
         }
         if !std::mem::replace(&mut self.ready[self.mode as usize], true)
             && let Some(engine) = self.program.engine()
@@ -91,8 +115,15 @@ impl Context {
     }
 
     #[cold]
-    fn leave(&mut self, outcome: Result<(), Failed>) -> Result<(), RuntimeError> {
+    fn hand_over(&mut self, outcome: Result<(), Failed>) -> Result<(), RuntimeError> {
         let outcome = outcome.map_err(|failed| self.catch(failed));
+        match &outcome {
+            Err(_) if self.nesting == 0 => self.jobs.guards = 0,
+            Err(error) if error.reach() == Reach::Abandoned => {
+                self.jobs.abandoned_at = self.nesting
+            }
+            _ => {}
+        }
         let flushed = self.flush().map_err(|failed| self.catch(failed));
         if let (Err(error), Some(interrupt), 0) = (&outcome, &self.meter.interrupt, self.nesting)
             && error.kind() == ErrorKind::Interrupt
@@ -100,6 +131,26 @@ impl Context {
             interrupt.cancel();
         }
         outcome.and(flushed)
+    }
+
+    /// The outcome of a host function. A job that its callback has cancelled goes no further, whatever
+    /// the function has made of that callback's error.
+    #[inline(always)]
+    pub(super) fn unless_abandoned(
+        &self,
+        outcome: Result<(), RuntimeError>,
+    ) -> Result<(), RuntimeError> {
+        if self.jobs.abandoned_at == 0 { outcome } else { self.abandon_caller(outcome) }
+    }
+
+    #[cold]
+    fn abandon_caller(&self, outcome: Result<(), RuntimeError>) -> Result<(), RuntimeError> {
+        let ends_call = outcome.as_ref().is_err_and(|error| error.reach() == Reach::Call);
+        if ends_call || self.jobs.abandoned_at != self.nesting {
+            outcome
+        } else {
+            Err(abandonment())
+        }
     }
 
     /// Runs the initialisers that have not yet run.
@@ -149,9 +200,7 @@ impl Context {
             let offset =
                 program.row_offset(step.global, step.symbol).expect("the module is verified");
             // SAFETY: the verifier has matched the value with the global, which lies at this offset.
-            unsafe {
-                self.globals.add(offset).copy_from_nonoverlapping(slots.as_ptr(), slots.len())
-            };
+            unsafe { self.store_globals(offset, slots.iter().copied()) };
             self.initialised += 1;
         }
         Ok(())
@@ -159,6 +208,10 @@ impl Context {
 }
 
 /// The body of `__protect`.
+///
+/// # Safety
+///
+/// As for an [`ImportFn`](crate::abi::ImportFn).
 pub(crate) unsafe extern "C" fn protect(
     context: *mut Context,
     slots: *mut u64,
@@ -174,6 +227,7 @@ pub(crate) unsafe extern "C" fn protect(
         context.jobs.protections += 1;
         let outcome = context.run_with_care(function, slots);
         context.jobs.protections -= 1;
+        context.jobs.abandoned_at = 0;
         context.meter.turn_end = turn_end;
         *slots = match outcome.map_err(|failed| context.catch(failed)) {
             Ok(()) => 0,

@@ -23,6 +23,7 @@ macro_rules! log {
     };
 }
 
+mod direct;
 mod enter;
 mod environment;
 mod function;
@@ -32,7 +33,8 @@ mod values;
 mod vm;
 
 pub use checkpoint::{Checkpoint, ForeignCheckpoint};
-pub(crate) use enter::{Jobs, on_enough_stack, protect};
+pub use direct::Direct;
+pub(crate) use enter::{Jobs, abandonment, on_enough_stack, protect};
 pub use environment::{Environment, Input, Transition};
 pub(crate) use environment::{Sealed, contain};
 pub use function::{HostFn, Linked};

@@ -58,6 +58,12 @@ impl<S> Vm<S> {
         self.scope(state).call(function, slots)
     }
 
+    /// Lets the engine compile what a small program is sure to need, which takes some milliseconds.
+    pub fn warm_up(&self) {
+        let program = self.program();
+        program.engine().inspect(|engine| engine.warm_up(program, self.context.mode));
+    }
+
     /// Replaces its environment.
     pub fn set_environment(&mut self, environment: Box<dyn Environment>) {
         self.context.flushes_lines = environment.wants_lines();
@@ -87,8 +93,8 @@ impl<S> Vm<S> {
         handle
     }
 
-    /// The means to read `global` from another thread.
-    pub fn probe(&self, global: symbel_bytecode::GlobalId) -> super::Probe {
+    /// The means to read `global` from another thread, if it is an internal `int`.
+    pub fn probe(&self, global: symbel_bytecode::GlobalId) -> Option<super::Probe> {
         super::Probe::new(&self.context, global)
     }
 

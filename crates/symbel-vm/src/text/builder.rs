@@ -107,10 +107,16 @@ impl Context {
         if self.flushes_lines && text.contains('\n') { self.flush() } else { Ok(()) }
     }
 
+    /// Whether output waits for the host.
+    #[inline(always)]
+    pub(crate) fn has_output(&self) -> bool {
+        !self.output.is_empty()
+    }
+
     /// Hands the host the output that is waiting.
     #[inline]
     pub(crate) fn flush(&mut self) -> Outcome {
-        if self.output.is_empty() { Ok(()) } else { self.flush_now() }
+        if self.has_output() { self.flush_now() } else { Ok(()) }
     }
 
     #[cold]

@@ -101,12 +101,20 @@ fn part(module: &Module, ty: TypeId, index: usize) -> TypeId {
 /// Runs `action` on zeroed slots.
 #[inline(always)]
 pub(crate) fn with_slots<R>(count: usize, action: impl FnOnce(&mut [u64]) -> R) -> R {
-    let (mut few, mut many) = ([0; 8], Vec::new());
-    action(if count <= few.len() {
-        &mut few
-    } else {
-        many.resize(count, 0);
-        &mut many
+    let (mut pair, mut few, mut many);
+    action(match count {
+        ..=2 => {
+            pair = [0; 2];
+            &mut pair
+        }
+        3..=8 => {
+            few = [0; 8];
+            &mut few
+        }
+        _ => {
+            many = vec![0; count];
+            &mut many
+        }
     })
 }
 

@@ -9,6 +9,9 @@ use crate::{Outcome, Scope};
     note = "one argument is written `(T,)`"
 )]
 pub trait Args {
+    /// How many slots they take together, if that is the same in every program.
+    const WORDS: Option<usize> = None;
+
     /// The script type of each.
     fn describe(types: &mut Types) -> Vec<String>;
 }
@@ -34,11 +37,21 @@ pub trait WriteArgs: Args {
     ) -> Outcome;
 }
 
+const fn total(words: &[Option<usize>]) -> Option<usize> {
+    match words {
+        [] => Some(0),
+        [Some(first), rest @ ..] if let Some(rest) = total(rest) => Some(*first + rest),
+        _ => None,
+    }
+}
+
 macro_rules! tuples {
     (@one $($item:ident)*) => {
         #[allow(non_snake_case, unused_mut, unused_variables, reason = "the types name the items; there may be none")]
         const _: () = {
             impl<$($item: Value),*> Args for ($($item,)*) {
+                const WORDS: Option<usize> = total(&[$($item::WORDS),*]);
+
                 fn describe(types: &mut Types) -> Vec<String> {
                     vec![$($item::describe(types)),*]
                 }

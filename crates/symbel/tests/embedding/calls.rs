@@ -1,6 +1,6 @@
 //! Calls in both directions, what the host keeps, and failures on either side.
 
-use symbel::{ErrorKind, Object, Vm};
+use symbel::{ErrorKind, Fuel, Limits, Object, Vm};
 
 use crate::game::Game;
 use crate::{call, loader, on_each_engine};
@@ -35,6 +35,21 @@ fn calls_nest_through_the_host() {
         assert_eq!(run("forever", 0).unwrap_err().kind(), ErrorKind::Depth);
         assert_eq!(run("leave", 2).unwrap_err().kind(), ErrorKind::Exit(3));
         assert_eq!(run("sum", 100)?, 5050);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_call_with_numbers_alone_keeps_every_rule() {
+    let script = "int share(int n) { out n; for (var i in 0..n) spend(1); return 100 / n; }";
+    on_each_engine(script, |vm, game| {
+        let share = vm.function::<(i64,), i64>("share").unwrap();
+        let mut other = Game { mana: 9, ..Game::default() };
+        assert_eq!((share.call(vm, &mut other, (4,))?, other.mana), (25, 5));
+        assert_eq!(share.call(vm, game, (0,)).unwrap_err().trace()[0].function, "share");
+        assert_eq!(game.take_output(), "40");
+        vm.set_limits(Limits { fuel: Fuel::PerCall(50), ..vm.limits() });
+        assert_eq!(share.call(vm, game, (100,)).unwrap_err().kind(), ErrorKind::Fuel);
         Ok(())
     });
 }
