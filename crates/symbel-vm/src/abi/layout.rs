@@ -96,7 +96,8 @@ pub fn inline_array(element_words: u32, capacity: u64) -> Option<(usize, u64)> {
     let stride = 8 * u64::from(element_words);
     let bytes = capacity.checked_mul(stride).filter(|&bytes| bytes <= MOST_BYTES - HEAD)?;
     // An empty array is nearly always pushed to, and most stay short.
-    let bytes = if capacity == 0 { 32 / stride * stride } else { bytes };
+    let first = if stride <= 48 { (32 / stride).max(2) } else { 0 };
+    let bytes = if capacity == 0 { first * stride } else { bytes };
     let class = size_class((HEAD + bytes) as usize)?;
     Some((class, ((u64::from(CLASS_SIZES[class]) - HEAD) as u32 / stride as u32).into()))
 }

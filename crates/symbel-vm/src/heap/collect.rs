@@ -105,8 +105,8 @@ impl Pace {
         let weight = live + 8 * self.roots;
         let room = (cap.saturating_sub(live) / 4 * 3).max(cap / 16);
         let least = (LEAST_HEADROOM + live).min(SMALL_HEADROOM);
-        self.headroom = (weight / 16 * 13).max(least).min(room);
-        let least_rate = (17 * (work / 1024) / 2).div_ceil(self.headroom / 1024 + 1).max(8);
+        self.headroom = (weight / 16 * 15).max(least).min(room);
+        let least_rate = (17 * (work / 1024) / 2).div_ceil(self.headroom / 1024 + 1).max(6);
         self.rate = (256 * MIB / live.max(2 * MIB)).max(least_rate);
         self.trigger = self.headroom.saturating_sub(2 * (work / self.rate * 4));
         self.allocated = 0;

@@ -34,11 +34,13 @@ pub fn remove_at<'a>(call: &mut Call<'a>, this: Array<'a>, index: i64) -> Outcom
     Ok(this.edit(call)?.remove(call, index))
 }
 
+#[inline(always)]
 pub fn swap_remove<'a>(call: &mut Call<'a>, this: Array<'a>, index: i64) -> Outcome<Value<'a>> {
     let index = below(call, this, index, this.len())?;
     Ok(this.edit(call)?.swap_remove(call, index))
 }
 
+#[inline(always)]
 pub fn clear<'a>(call: &mut Call<'a>, this: Array<'a>) -> Outcome {
     truncate(call, this, 0)
 }

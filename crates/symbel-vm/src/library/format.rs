@@ -32,6 +32,7 @@ pub fn to_string<'a>(call: &mut Call<'a>, value: Value<'a>) -> Outcome<Str<'a>> 
     call.finish_text(start)
 }
 
+#[inline(always)]
 pub fn int_to_string<'a>(call: &mut Call<'a>, value: i64) -> Outcome<Str<'a>> {
     call.new_string(itoa::Buffer::new().format(value))
 }
@@ -40,10 +41,12 @@ pub fn add<'a>(call: &mut Call<'a>, value: Value<'a>) -> Outcome {
     call.print(value, Style::Build(None))
 }
 
+#[inline(always)]
 pub fn add_string(call: &mut Call<'_>, value: Str<'_>) -> Outcome {
     call.push_text(&value)
 }
 
+#[inline(always)]
 pub fn add_int(call: &mut Call<'_>, value: i64) -> Outcome {
     call.push_text(itoa::Buffer::new().format(value))
 }
@@ -52,6 +55,7 @@ pub fn add_float(call: &mut Call<'_>, value: f64) -> Outcome {
     pad_float(call, value, 0, false, 0, -1)
 }
 
+#[inline(always)]
 pub fn finish<'a>(call: &mut Call<'a>) -> Outcome<Str<'a>> {
     call.finish_text(0)
 }

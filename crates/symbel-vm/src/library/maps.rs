@@ -1,20 +1,21 @@
-//! The methods of maps. Those that take a key are compiled once for each form of key, and again,
-//! with `N` as 1, for the common maps whose keys and values are one word each.
+//! The methods of maps. Those that take a key are compiled once for each form of key, and for the
+//! common sizes: keys of `N` words and values of `M`, where 0 stands for any.
 
 use crate::error::{Failed, Outcome};
 use crate::object::{Array, Call, Cursor, Fixed, Keys, Map, Value};
 
+#[inline(always)]
 pub fn new<'a>(call: &mut Call<'a>) -> Outcome<Map<'a>> {
     call.new_map(call.result_type())
 }
 
 #[inline(always)]
-pub fn index<'a, K: Keys, const N: usize>(
+pub fn index<'a, K: Keys, const N: usize, const M: usize>(
     call: &mut Call<'a>,
     this: Map<'a>,
     key: Fixed<'a, N>,
-) -> Outcome<Fixed<'a, N>> {
-    this.fixed::<N>().get::<K>(call, key.0)?.map(Fixed).ok_or_else(|| missing(call, key.0))
+) -> Outcome<Fixed<'a, M>> {
+    this.fixed::<N, M>().get::<K>(call, key.0)?.map(Fixed).ok_or_else(|| missing(call, key.0))
 }
 
 #[cold]
@@ -27,54 +28,55 @@ fn missing<'a>(call: &mut Call<'a>, key: Value<'a>) -> Failed {
 }
 
 #[inline(always)]
-pub fn set<'a, K: Keys, const N: usize>(
+pub fn set<'a, K: Keys, const N: usize, const M: usize>(
     call: &mut Call<'a>,
     this: Map<'a>,
     key: Fixed<'a, N>,
-    value: Fixed<'a, N>,
+    value: Fixed<'a, M>,
 ) -> Outcome {
-    this.fixed::<N>().set::<K>(call, key.0, value.0)
+    this.fixed::<N, M>().set::<K>(call, key.0, value.0)
 }
 
 #[inline(always)]
-pub fn get<'a, K: Keys, const N: usize>(
+pub fn get<'a, K: Keys, const N: usize, const M: usize>(
     call: &mut Call<'a>,
     this: Map<'a>,
     key: Fixed<'a, N>,
-) -> Outcome<Option<Fixed<'a, N>>> {
-    Ok(this.fixed::<N>().get::<K>(call, key.0)?.map(Fixed))
+) -> Outcome<Option<Fixed<'a, M>>> {
+    Ok(this.fixed::<N, M>().get::<K>(call, key.0)?.map(Fixed))
 }
 
 #[inline(always)]
-pub fn has<'a, K: Keys, const N: usize>(
-    call: &mut Call<'a>,
-    this: Map<'a>,
-    key: Fixed<'a, N>,
-) -> Outcome<bool> {
-    Ok(get::<K, N>(call, this, key)?.is_some())
-}
-
-#[inline(always)]
-pub fn remove<'a, K: Keys, const N: usize>(
+pub fn has<'a, K: Keys, const N: usize, const M: usize>(
     call: &mut Call<'a>,
     this: Map<'a>,
     key: Fixed<'a, N>,
 ) -> Outcome<bool> {
-    this.fixed::<N>().remove::<K>(call, key.0)
+    Ok(get::<K, N, M>(call, this, key)?.is_some())
 }
 
-type Round<'a, const N: usize> = (i64, i64, Option<Fixed<'a, N>>, Option<Fixed<'a, N>>);
+#[inline(always)]
+pub fn remove<'a, K: Keys, const N: usize, const M: usize>(
+    call: &mut Call<'a>,
+    this: Map<'a>,
+    key: Fixed<'a, N>,
+) -> Outcome<bool> {
+    this.fixed::<N, M>().remove::<K>(call, key.0)
+}
+
+type Round<'a, const N: usize, const M: usize> =
+    (i64, i64, Option<Fixed<'a, N>>, Option<Fixed<'a, M>>);
 
 #[inline(always)]
-pub fn next<'a, const N: usize>(
+pub fn next<'a, const N: usize, const M: usize>(
     call: &mut Call<'a>,
     this: Map<'a>,
     position: i64,
     stamp: i64,
-) -> Outcome<Round<'a, N>> {
+) -> Outcome<Round<'a, N, M>> {
     Ok(
         match this
-            .fixed::<N>()
+            .fixed::<N, M>()
             .next(call, Cursor { position: position as u64, stamp: stamp as u64 })
         {
             Some((cursor, key, value)) => {
@@ -85,6 +87,7 @@ pub fn next<'a, const N: usize>(
     )
 }
 
+#[inline(always)]
 pub fn len(_: &mut Call<'_>, this: Map<'_>) -> Outcome<i64> {
     Ok(this.len() as i64)
 }

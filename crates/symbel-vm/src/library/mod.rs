@@ -33,16 +33,17 @@ pub fn bind(native: Native, import: &Import, shapes: &[Shape]) -> ImportFn {
     let first = import.params.first().copied();
     let receiver = || &shapes[import.params[0].index()];
     // An entry of a map starts with its stamp.
-    let is_narrow = || receiver().words == 3;
+    let entry_words = || (receiver().key_words, receiver().words - 1 - receiver().key_words);
     macro_rules! by_key {
         ($name:ident) => {
-            match (receiver().keys, is_narrow()) {
-                (KeyForm::Word, true) => body(maps::$name::<WordKeys, 1>),
-                (KeyForm::String, true) => body(maps::$name::<StringKeys, 1>),
-                (KeyForm::Word, false) => body(maps::$name::<WordKeys, 0>),
-                (KeyForm::String, false) => body(maps::$name::<StringKeys, 0>),
-                (KeyForm::Plain, _) => body(maps::$name::<PlainKeys, 0>),
-                (KeyForm::Any, _) => body(maps::$name::<AnyKeys, 0>),
+            match (receiver().keys, entry_words()) {
+                (KeyForm::Word, (_, 1)) => body(maps::$name::<WordKeys, 1, 1>),
+                (KeyForm::Word, _) => body(maps::$name::<WordKeys, 1, 0>),
+                (KeyForm::String, (_, 1)) => body(maps::$name::<StringKeys, 1, 1>),
+                (KeyForm::String, _) => body(maps::$name::<StringKeys, 1, 0>),
+                (KeyForm::Plain, (2, 1)) => body(maps::$name::<PlainKeys, 2, 1>),
+                (KeyForm::Plain, _) => body(maps::$name::<PlainKeys, 0, 0>),
+                (KeyForm::Any, _) => body(maps::$name::<AnyKeys, 0, 0>),
             }
         };
     }
@@ -78,6 +79,7 @@ pub fn bind(native: Native, import: &Import, shapes: &[Shape]) -> ImportFn {
         (Native::Protect, _) => crate::host::protect,
         (Native::Protected, _) => body(jobs::protected),
         (Native::Abandon, _) => body(jobs::abandon),
+        (Native::CountGuards, _) => body(jobs::count_guards),
         (Native::ReportFailure, _) => body(jobs::report_failure),
         (Native::JobOptions, _) => body(jobs::options),
         (Native::Turn, _) => body(jobs::turn),
@@ -133,8 +135,11 @@ pub fn bind(native: Native, import: &Import, shapes: &[Shape]) -> ImportFn {
         (Native::MapGet, _) => by_key!(get),
         (Native::MapHas, _) => by_key!(has),
         (Native::MapRemove, _) => by_key!(remove),
-        (Native::MapNext, _) if is_narrow() => body(maps::next::<1>),
-        (Native::MapNext, _) => body(maps::next::<0>),
+        (Native::MapNext, _) => match entry_words() {
+            (1, 1) => body(maps::next::<1, 1>),
+            (1, _) => body(maps::next::<1, 0>),
+            _ => body(maps::next::<0, 0>),
+        },
         (Native::MapLen, _) => body(maps::len),
         (Native::MapKeys, _) => body(maps::keys),
         (Native::MapValues, _) => body(maps::values),

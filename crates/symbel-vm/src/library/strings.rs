@@ -7,10 +7,12 @@ use super::search::Matches;
 use crate::error::{Failed, Outcome};
 use crate::object::{Array, Call, Span, Str, Word};
 
+#[inline(always)]
 pub fn concat<'a>(call: &mut Call<'a>, a: Str<'a>, b: Str<'a>) -> Outcome<Str<'a>> {
     call.concat(a, b)
 }
 
+#[inline(always)]
 pub fn equals(call: &mut Call<'_>, a: Str<'_>, b: Str<'_>) -> Outcome<bool> {
     if a.len() != b.len() {
         return Ok(false);
@@ -28,6 +30,7 @@ pub fn to_word(call: &mut Call<'_>, letters: Str<'_>) -> Outcome<Word> {
     call.intern(&letters)
 }
 
+#[inline(always)]
 pub fn chr<'a>(call: &mut Call<'a>, code: i64) -> Outcome<Str<'a>> {
     match u32::try_from(code).ok().and_then(char::from_u32) {
         Some(ascii @ ..='\x7f') => Ok(call.program.constants().ascii(ascii as u8)),
@@ -56,6 +59,7 @@ fn offset(call: &mut Call<'_>, this: Str<'_>, at: i64) -> Outcome<usize> {
         .ok_or_else(|| refuse(call, &this, at))
 }
 
+#[inline(always)]
 pub fn slice<'a>(call: &mut Call<'a>, this: Str<'a>, start: i64, end: i64) -> Outcome<Str<'a>> {
     let len = this.len();
     if range_within(start, end, len).is_none() {
@@ -97,11 +101,13 @@ pub fn contains(call: &mut Call<'_>, this: Str<'_>, pattern: Str<'_>) -> Outcome
     Ok(find(call, this, pattern, 0)?.is_some())
 }
 
+#[inline(always)]
 pub fn starts_with(call: &mut Call<'_>, this: Str<'_>, prefix: Str<'_>) -> Outcome<bool> {
     call.charge(prefix.len().min(this.len()))?;
     Ok(this.span().has_at(0, prefix.span()))
 }
 
+#[inline(always)]
 pub fn ends_with(call: &mut Call<'_>, this: Str<'_>, suffix: Str<'_>) -> Outcome<bool> {
     call.charge(suffix.len().min(this.len()))?;
     Ok(this.len().checked_sub(suffix.len()).is_some_and(|at| this.span().has_at(at, suffix.span())))

@@ -169,14 +169,17 @@ impl<'a> ArrayMut<'a> {
     }
 
     fn next_capacity(self, call: &mut Call<'a>, needed: u64) -> Outcome<usize> {
-        let most = most_elements(self.0.shape);
-        if needed > most as u64 {
+        const SMALL: u64 = 1 << 20;
+        let (capacity, stride) = (self.0.with_head(|head| head.capacity), self.0.bytes(1) as u64);
+        let least = if stride <= 128 { 4 } else { 1 };
+        if capacity.max(needed).saturating_mul(stride) < SMALL {
+            return Ok((2 * capacity).max(needed).max(least) as usize);
+        }
+        let most = most_elements(self.0.shape) as u64;
+        if needed > most {
             return Err(call.too_large("an array", needed.into(), "elements"));
         }
-        let capacity = self.0.with_head(|head| head.capacity as usize);
-        let small = self.0.bytes(capacity) < 1 << 20;
-        let grown = if small { 2 * capacity } else { capacity + capacity / 2 };
-        Ok(grown.max(needed as usize).max(4usize.min(64 / self.0.shape.words)).min(most))
+        Ok((capacity + capacity / 2).clamp(needed, most) as usize)
     }
 
     #[inline(never)]

@@ -98,13 +98,13 @@ pub struct Cursor {
     pub stamp: u64,
 }
 
-/// A value in a body that is compiled for values of one word if `WORDS` is 1, and of any size if it is 0.
+/// A value in a body that is compiled for values of `WORDS` words, or of any size if that is 0.
 pub struct Fixed<'a, const WORDS: usize>(pub Value<'a>);
 
 impl<const WORDS: usize> Fixed<'_, WORDS> {
     #[inline(always)]
     fn fixed(place: Place) -> usize {
-        if WORDS == 1 { 1 } else { place.words as usize }
+        if WORDS == 0 { place.words as usize } else { WORDS }
     }
 }
 

@@ -87,7 +87,11 @@ enum Found<'a> {
     Absent,
 }
 
-/// The `len` numbers at `start`, which lie in a map's buffer.
+/// The `len` numbers at `start`.
+///
+/// # Safety
+///
+/// They lie in the buffer of a map that stays alive for `'a`.
 #[inline(always)]
 unsafe fn numbers<'a>(start: u64, len: usize) -> &'a [Cell<u32>] {
     // SAFETY: as the caller promises. A call pins a buffer that it replaces.
@@ -107,11 +111,13 @@ impl<'a> Map<'a> {
         Map { word, shape, words: shape.words, key_words: shape.key_words }
     }
 
-    /// The same map, whose keys and values have one word each if `WORDS` is 1.
+    /// The same map, whose keys and values have these numbers of words. 0 stands for any.
     #[inline(always)]
-    pub fn fixed<const WORDS: usize>(self) -> Map<'a> {
-        debug_assert!(WORDS != 1 || self.words == 3);
-        if WORDS == 1 { Map { words: 3, key_words: 1, ..self } } else { self }
+    pub fn fixed<const KEY: usize, const VALUE: usize>(self) -> Map<'a> {
+        let key_words = if KEY == 0 { self.key_words } else { KEY };
+        let words = if KEY == 0 || VALUE == 0 { self.words } else { 1 + KEY + VALUE };
+        debug_assert!((key_words, words) == (self.key_words, self.words));
+        Map { words, key_words, ..self }
     }
 
     /// Its address.
@@ -481,6 +487,7 @@ fn capacity_for(len: usize) -> usize {
 
 impl<'a> Call<'a> {
     /// A new, empty map of type `ty`.
+    #[inline]
     pub fn new_map(&mut self, ty: TypeId) -> Outcome<Map<'a>> {
         let shape = self.program.shape(ty);
         assert!(shape.form == Form::Map);

@@ -313,7 +313,7 @@ impl<'a> Call<'a> {
     }
 
     /// The part of `string` in `range`, which lies on character boundaries.
-    #[inline]
+    #[inline(always)]
     pub fn substring(&mut self, string: Str<'a>, range: Range<usize>) -> Outcome<Str<'a>> {
         let part = string.span().part(range);
         match part.as_bytes() {
@@ -331,7 +331,7 @@ impl<'a> Call<'a> {
             return Ok(if first.is_empty() { b } else { a });
         }
         if first.len + second.len > MOST_UNSHARED {
-            return self.concat_shared(a, second);
+            return self.concat_shared(a, b);
         }
         self.build_string(first.len + second.len, |writer| {
             writer.push(first);
@@ -339,46 +339,51 @@ impl<'a> Call<'a> {
         })
     }
 
-    #[inline(never)]
-    fn concat_shared(&mut self, a: Str<'a>, second: Span<'a>) -> Outcome<Str<'a>> {
-        let first = a.span();
-        let len = self.string_len((first.len + second.len) as u128)?;
+    #[inline(always)]
+    fn concat_shared(&mut self, a: Str<'a>, b: Str<'a>) -> Outcome<Str<'a>> {
+        let (first, second) = (a.span(), b.span());
+        let end = address(first.start) + first.len as u64;
         // SAFETY: a shared string keeps its buffer alive, and a new one is pinned. Only bytes past the
         // fill mark are written, and the new head is complete before anything else is allocated.
         unsafe {
-            let end = address(first.start) + first.len as u64;
-            let growing = StringHead::buffer(a.0)
-                .filter(|&buffer| (*pointer::<BufferHead>(buffer)).fill == end);
-            let roomy = growing
-                .filter(|&buffer| (*pointer::<BufferHead>(buffer)).end - end >= second.len as u64);
-            self.charge(if roomy.is_some() { second.len } else { len })?;
-            let (buffer, data) = match roomy {
-                Some(buffer) => (buffer, address(first.start)),
-                None => {
-                    // Only a string that is joined onto for the second time gets room to spare.
-                    let room = if growing.is_some() { (len + len / 2).min(MAX_LEN) } else { len };
-                    let buffer = self.allocate_pinned(BUFFER, size_of::<BufferHead>() + room)?;
-                    let data = buffer + size_of::<BufferHead>() as u64;
-                    (*pointer::<BufferHead>(buffer)).end = data + room as u64;
-                    pointer::<u8>(data).copy_from_nonoverlapping(first.start, first.len);
-                    (buffer, data)
+            let head = |buffer| pointer::<BufferHead>(buffer);
+            let growing = StringHead::buffer(a.0).filter(|&buffer| (*head(buffer)).fill == end);
+            let buffer = match growing {
+                Some(buffer) if (*head(buffer)).end - end >= second.len as u64 => {
+                    self.charge(second.len)?;
+                    buffer
                 }
+                _ => self.new_buffer(a, second.len, growing.is_some())?,
             };
             let string = self.allocate_pinned(TypeId::STRING, HEAD + 8)?;
-            let head = &mut *pointer::<BufferHead>(buffer);
+            let (head, len) = (&mut *head(buffer), first.len + second.len);
+            let data = buffer + size_of::<BufferHead>() as u64;
             head.fill = data + len as u64;
             let slack = (head.end - head.fill) as usize;
             Writer { next: pointer(data + first.len as u64), left: second.len, slack }.push(second);
             let header = Header { ty: TypeId::STRING, flags: flag::SHARED };
-            pointer::<StringHead>(string).write(StringHead {
-                header,
-                len: len as u32,
-                hash: 0,
-                data,
-            });
+            let made = StringHead { header, len: len as u32, hash: 0, data };
+            pointer::<StringHead>(string).write(made);
             pointer::<u64>(string + HEAD as u64).write(buffer);
             Ok(Str(string, PhantomData))
         }
+    }
+
+    /// A pinned buffer that starts with `first` and has room for `more` bytes. Only a string that
+    /// `is_growing`, since it is joined onto for the second time, gets room to spare.
+    #[inline(never)]
+    fn new_buffer(&mut self, first: Str<'a>, more: usize, is_growing: bool) -> Outcome<u64> {
+        let len = self.string_len(first.len() as u128 + more as u128)?;
+        self.charge(len)?;
+        let room = if is_growing { (len + len / 2).min(MAX_LEN) } else { len };
+        let buffer = self.allocate_pinned(BUFFER, size_of::<BufferHead>() + room)?;
+        let data = buffer + size_of::<BufferHead>() as u64;
+        // SAFETY: the buffer is new, and has a head and this much room.
+        unsafe {
+            (*pointer::<BufferHead>(buffer)).end = data + room as u64;
+            pointer::<u8>(data).copy_from_nonoverlapping(first.as_ptr(), first.len());
+        }
+        Ok(buffer)
     }
 }
 

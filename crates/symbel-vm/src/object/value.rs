@@ -33,15 +33,18 @@ pub(super) unsafe fn cells<'a>(start: u64, len: usize) -> &'a [Cell<u64>] {
 #[inline(always)]
 pub(super) fn copy(to: &[Cell<u64>], from: &[Cell<u64>]) {
     assert!(to.len() == from.len());
+    /// The longest run that is copied a word at a time.
+    const SHORT: usize = 8;
+    let (target, source) = (to.as_ptr().cast_mut(), from.as_ptr());
     if let ([to], [from]) = (to, from) {
         to.set(from.get());
-    } else if let ([to, to_next], [from, from_next]) = (to, from) {
-        let pair = (from.get(), from_next.get());
-        to.set(pair.0);
-        to_next.set(pair.1);
+    } else if to.len() <= SHORT && target.addr().wrapping_sub(source.addr()) >= size_of_val(to) {
+        // A value has often just been stored word by word, and a wider load would wait for that.
+        // SAFETY: a cell is a readable word.
+        to.iter().zip(from).for_each(|(to, from)| to.set(unsafe { from.as_ptr().read_volatile() }));
     } else {
         // SAFETY: both have this length, and cells may be written through a shared reference.
-        unsafe { std::ptr::copy(from.as_ptr(), to.as_ptr().cast_mut(), to.len()) }
+        unsafe { std::ptr::copy(source, target, to.len()) }
     }
 }
 
