@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use symbel_bytecode::{Native, Op};
 use symbel_syntax::{Span, ast};
 
@@ -26,6 +26,15 @@ pub(super) struct Defaults {
     known: HashMap<(EnvId, Span, Ty), DefaultValue>,
     /// Those that fields declare, by their type and position.
     of_fields: BTreeMap<(Ty, u32), DefaultValue>,
+}
+
+/// Which of the defaults that no code uses are checked in instances of generics, since a save may
+/// lack their fields. One such as `T x = 0` need not suit every instance, so an error in it is none of
+/// the program's: checking starts over without it.
+pub(super) enum Unused {
+    All,
+    AllBut(HashSet<(Ty, usize)>),
+    None,
 }
 
 #[derive(Clone, Copy)]
@@ -57,6 +66,37 @@ impl<'a> Checker<'a> {
         });
         self.defaults.of_fields.extend(init.map(|_| ((owner, position as u32), default)));
         default
+    }
+
+    /// Checks the `unused` defaults of a program that has no errors so far. If there were any, gives
+    /// those to try next, should it have errors in the end.
+    pub fn check_unused_defaults(&mut self, unused: &Unused) -> Option<Unused> {
+        if matches!(unused, Unused::None) || self.errors.count + self.project.errors.len() > 0 {
+            return None;
+        }
+        let mut fields = Vec::new();
+        for ty in (0..self.program.types.len() as u32).map(Ty) {
+            let is_record = matches!(self.program[ty], TyKind::Struct(_) | TyKind::Class(_));
+            let declared = self.decl_of(ty).filter(|it| is_record && !self.is_prelude(it.place.0));
+            let all = declared.into_iter().flat_map(|it| it.fields.iter().enumerate());
+            fields.extend(all.filter(|it| it.1.init.is_some()).map(|it| (ty, it.0)));
+        }
+        fields.retain(|field| {
+            !self.defaults.of_fields.contains_key(&(field.0, field.1 as u32))
+                && !matches!(unused, Unused::AllBut(unfit) if unfit.contains(field))
+        });
+        let mut unfit = HashSet::default();
+        for &(ty, position) in &fields {
+            let errors = self.errors.count;
+            self.field_default(ty, position);
+            self.finish_pending();
+            unfit.extend((self.errors.count > errors).then_some((ty, position)));
+        }
+        match unused {
+            _ if fields.is_empty() => None,
+            Unused::All if !unfit.is_empty() => Some(Unused::AllBut(unfit)),
+            _ => Some(Unused::None),
+        }
     }
 
     /// Lists the defaults of fields, for the values that a save brings without them.

@@ -33,6 +33,7 @@ mod types;
 use symbel_syntax::{FileId, Span, ast};
 
 pub use self::builtins::{BUILT_INS, BuiltIn};
+use self::defaults::Unused;
 pub(crate) use self::notes::Notes;
 use crate::hir::{Program, Ty};
 use crate::load::{Project, Role, Unit};
@@ -43,25 +44,11 @@ type Place = (FileId, Span);
 
 /// Checks a whole program, and fills in the notes if there are any.
 pub(crate) fn check(project: &Project, options: &Options, notes: Option<Box<Notes>>) -> Analysis {
-    let files = project.units.iter().map(|unit| unit.file.clone()).collect();
-    let base = |file| Env { file: FileId(file), bindings: Vec::new(), origin: None, depth: 0 };
-    let mut checker = Checker {
-        project,
-        options,
-        program: Program { files, ..Program::default() },
-        envs: (0..project.units.len() as u32).map(base).collect(),
-        declarations: declare::Declarations::default(),
-        types: types::Types::default(),
-        functions: functions::Functions::default(),
-        defaults: defaults::Defaults::default(),
-        globals: globals::Globals::default(),
-        reachable: properties::Memo::default(),
-        body: body::State::new(EnvId::of(project.entry)),
-        locals: Vec::new(),
-        errors: report::Errors::default(),
-        notes,
-    };
-    checker.run();
+    let mut unused = if notes.is_some() { Unused::None } else { Unused::All };
+    let mut checker = Checker::new(project, options, notes);
+    while !checker.run(&mut unused) {
+        checker = Checker::new(project, options, None);
+    }
     let diagnostics =
         Diagnostics { items: checker.take_errors(), files: checker.program.files.clone() };
     let mut type_names = Vec::new();
@@ -121,19 +108,46 @@ impl EnvId {
 }
 
 impl<'a> Checker<'a> {
-    fn run(&mut self) {
+    fn new(project: &'a Project, options: &'a Options, notes: Option<Box<Notes>>) -> Self {
+        let files = project.units.iter().map(|unit| unit.file.clone()).collect();
+        let base = |file| Env { file: FileId(file), bindings: Vec::new(), origin: None, depth: 0 };
+        Checker {
+            project,
+            options,
+            program: Program { files, ..Program::default() },
+            envs: (0..project.units.len() as u32).map(base).collect(),
+            declarations: declare::Declarations::default(),
+            types: types::Types::default(),
+            functions: functions::Functions::default(),
+            defaults: defaults::Defaults::default(),
+            globals: globals::Globals::default(),
+            reachable: properties::Memo::default(),
+            body: body::State::new(EnvId::of(project.entry)),
+            locals: Vec::new(),
+            errors: report::Errors::default(),
+            notes,
+        }
+    }
+
+    /// Tells whether its errors are the program's. If not, a new checker must try with `unused` as it
+    /// is now.
+    fn run(&mut self, unused: &mut Unused) -> bool {
         self.add_primitive_types();
         self.focus_on_cursor();
         self.declare_all();
         self.check_declarations();
         self.export_functions();
         self.finish_pending();
+        let fewer = self.check_unused_defaults(unused);
         self.add_hooks();
         self.check_receivers();
         self.check_keys();
         self.check_layouts();
         self.order_initialisers();
         self.list_field_defaults();
+        let Some(fewer) = fewer.filter(|_| self.errors.count > 0) else { return true };
+        *unused = fewer;
+        false
     }
 
     /// Checks whatever has been named but not yet looked into, until nothing is left.

@@ -17,6 +17,8 @@ pub(super) struct Errors {
     list: Vec<Diagnostic>,
     /// A generic body is checked once per use, but a fault in it is worth one error.
     places: HashSet<Place>,
+    /// How many were reported, whether they are listed or not.
+    pub count: usize,
 }
 
 impl Checker<'_> {
@@ -29,6 +31,7 @@ impl Checker<'_> {
 
     /// Reports an error whose primary span is in the file of `env`.
     pub fn report_in(&mut self, mut env: EnvId, mut error: Diagnostic) {
+        self.errors.count += 1;
         // A fault in the library's source is that of the script which used it at the wrong type.
         let mut library_use = None;
         while let Some(origin) = &self.env(env).origin
