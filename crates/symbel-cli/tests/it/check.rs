@@ -22,3 +22,17 @@ fn the_host_s_declarations_stand_in_for_the_host() {
     project.write("host.extern.sy", "extern int roll(int sides);");
     project.run("check main.sy").ok();
 }
+
+#[test]
+fn a_missing_file_and_a_missing_library_are_named() {
+    let project = Project::script("symbol Room Hall {}");
+    assert_snapshot!(project.run("check absent.sy main.sy"));
+}
+
+/// So an editor shows no errors in it, and a project may keep an edited copy.
+#[test]
+fn the_story_library_is_an_ordinary_program() {
+    let project = Project::script("import story; import story.*; symbol Room Hall {}");
+    symbel::LIBRARIES.iter().for_each(|(path, text)| project.write(path, text));
+    project.run("check story.sy main.sy").ok();
+}

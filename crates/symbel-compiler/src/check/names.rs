@@ -184,13 +184,23 @@ impl<'a> Checker<'a> {
         }
         match foreign_word_help(text) {
             Some(help) => error.with_help(help),
-            None if is_type => {
+            None if let Some(library) = self.library_with_set(text) => error
+                .with_help(format!("add `import {library};` for the library's set of this name")),
+            None if text == "len" => error.with_help("it is a member: write `items.len`"),
+            None if is_type || text.starts_with(char::is_uppercase) => {
                 suggest(error, text, names, "declare it, or import the file that does")
             }
             None => {
                 suggest(error, text, names, format!("declare it first, as in `var {text} = ...;`"))
             }
         }
+    }
+
+    /// The library that declares a set of this name.
+    fn library_with_set(&self, name: &str) -> Option<&'static str> {
+        let heading = format!("\nset {name} {{");
+        let (path, _) = self.options.libraries.iter().find(|file| file.1.contains(&heading))?;
+        path.split(['/', '.']).next()
     }
 
     /// The declared type that a path names, as an index into the declarations.

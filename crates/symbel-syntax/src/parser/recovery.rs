@@ -150,6 +150,9 @@ impl Parser<'_> {
                 "an assignment is a statement, and has no value".into(),
                 "write `==` to compare, or put the assignment on a line of its own",
             ),
+            T::Name if matches!(self.text(), "and" | "or") => {
+                (format!("Symbel has no `{}`", self.text()), crate::foreign_word_help(self.text())?)
+            }
             T::Arrow => ("unexpected `->`".into(), "reach a member with `.`"),
             T::FatArrow => ("unexpected `=>`".into(), "a closure looks like `fn(x) => x + 1`"),
             T::Colon if self.peek(1) == T::Colon => {

@@ -15,7 +15,8 @@ impl<S: 'static> Loader<S> {
             (assembled.module, assembled.optimise)
         } else {
             let options = self.compiler_options(path)?;
-            (symbel_compiler::compile(&ForCompiler(&*self.sources), path, &options)?.module, true)
+            let compiled = symbel_compiler::compile(&ForCompiler(&*self.sources), path, &options);
+            (compiled.map_err(|errors| self.refusal(path, errors))?.module, true)
         };
         let verified = |module| verify(module).map_err(|error| Error::load(path, error));
         let module = verified(module)?;
@@ -24,6 +25,13 @@ impl<S: 'static> Loader<S> {
         } else {
             Ok(module)
         }
+    }
+
+    /// A file that cannot be read has no line to show.
+    fn refusal(&self, path: &str, errors: Diagnostics) -> Error {
+        let is_blank = errors.files.iter().any(|file| file.path == path && file.text.is_empty());
+        let failure = is_blank.then(|| self.sources.read(path)).and_then(Result::err);
+        failure.map_or_else(|| errors.into(), |error| Error::load(path, error))
     }
 
     /// For tools: the typed tree of a `.sy` file that has no errors, and what its names stand for.

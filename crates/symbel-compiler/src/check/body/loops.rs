@@ -151,6 +151,11 @@ impl<'a> Checker<'a> {
             let [start, end] = ids.map(|id| self.constant(Const::Int(id), Ty::INT, span));
             return Visited::Set(set, start, end);
         }
+        if matches!(denoted, Denoted::Type(ty) if self.decl_if(ty, TypeKind::Enum).is_some()) {
+            let error = error!(span, "cannot loop over the enum `{}`", self.quote(span));
+            self.report(error.with_help("list its variants in an array, or make it a `set`"));
+            return Visited::Broken;
+        }
         let value = self.as_value(denoted, OPEN, span);
         let value = self.closed(value);
         let ty = self.ty(value);

@@ -389,6 +389,23 @@ impl<'a> Checker<'a> {
             .with_help(help);
         }
         let error = error!(name.span, "`{}` has no member `{text}`", self.show(ty));
+        let is_array = matches!(self.program[ty], TyKind::Array(_));
+        match text {
+            "to_string" | "toString" | "ToString" => {
+                return error.with_help(format!("write `string({source})`"));
+            }
+            "first" | "front" if is_array => {
+                return error.with_help(format!("write `{source}[0]`"));
+            }
+            "last" | "back" if is_array => {
+                return error.with_help(format!("write `{source}[{source}.len - 1]`"));
+            }
+            "sum" | "min" | "max" | "reduce" | "fold" if is_array => {
+                return error
+                    .with_help(format!("work it out in a loop: `for (var x in {source})`"));
+            }
+            _ => {}
+        }
         let names = self.member_names(ty);
         let mut spellings =
             OTHER_SPELLINGS.iter().filter(|row| row.0.contains(&text)).flat_map(|row| row.1);
