@@ -25,7 +25,7 @@ impl Plugin {
     /// working directory; the system's library folders are not searched.
     ///
     /// A plugin is native code with all the rights of the program, and starts running here. Load
-    /// only what you would link.
+    /// only what you would link: no check can keep a faulty one from breaking memory safety.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, PluginError> {
         let path = path.as_ref();
         let error = |problem| PluginError { path: path.to_owned(), problem };
@@ -62,7 +62,8 @@ impl Plugin {
             )));
         }
         let symbols = items(&export.records).iter().map(|record| {
-            // SAFETY: the plugin's type has the path, the compiler and the layout of `S`.
+            // SAFETY: the plugin's type has the path, the compiler and the layout of `S`. For what its
+            // fields refer to, the set's version stands, which is trusted as the plugin's code is.
             (unsafe { &*record.address().cast() }, Info::read(record))
         });
         Ok(symbols.collect())

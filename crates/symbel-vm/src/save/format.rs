@@ -1,4 +1,4 @@
-//! The bytes of a save, as `docs/saves.md` describes them.
+//! The bytes of a save, as `docs/save-format.md` describes them.
 //!
 //! Every later release must read what this one writes. So the schema has types of its own, and a
 //! variant or a field here is never changed or moved without a new version.
