@@ -30,11 +30,6 @@ pub fn seal(payload: &[u8]) -> Vec<u8> {
     BYTECODE.seal(&[payload])
 }
 
-/// Whether `bytes` start as a file does.
-pub fn is_bytecode(bytes: &[u8]) -> bool {
-    bytes.starts_with(&MAGIC[..SIGNATURE_BYTES])
-}
-
 /// Reads a file. The module has yet to be [verified](crate::verify).
 pub fn decode(bytes: &[u8]) -> Result<Module, DecodeError> {
     // Postcard reserves room for no more elements than there are bytes left.

@@ -46,12 +46,6 @@ impl Summary {
         self.anything |= other.anything;
         self.written.iter_mut().zip(other.written).for_each(|(own, other)| *own |= other);
     }
-
-    /// Whether it may write any location.
-    #[inline]
-    pub fn writes_any(&self) -> bool {
-        self.written != [0; SUMMARY_WORDS]
-    }
 }
 
 /// The summaries of a verified module. They stay true of code that is optimised or inlined afterwards.
