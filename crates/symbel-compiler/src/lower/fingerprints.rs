@@ -1,7 +1,7 @@
 //! Hashes of source, by which a save finds a statement, a closure or an unnamed symbol after an edit.
 //!
-//! They are taken from tokens, so layout and comments make no difference, and neither does a change in
-//! how the compiler treats a construct. Saves hold them: the hash function must stay as it is.
+//! They are taken from tokens, so layout, comments and trailing commas make no difference, nor does a change
+//! in how the compiler treats a construct. Saves hold them: the hash function must stay as it is.
 
 use foldhash::HashMap;
 use symbel_bytecode::continuity::{Fingerprint, Line};
@@ -33,9 +33,15 @@ pub(super) fn of_source(text: &str, span: Span, closures: &[Span]) -> Fingerprin
     let source = text.get(span.range()).unwrap_or_default();
     let [mut whole, mut head, mut shape, mut bare] = [Hash::EMPTY; 4];
     let (mut has_text, mut interpolations) = (false, 0u32);
-    for token in tokens(source) {
+    let mut tokens = tokens(source).into_iter().peekable();
+    while let Some(token) = tokens.next() {
         use TokenKind::*;
-        if matches!(token.kind, LBrace | RBrace | Semi | Eof) {
+        // The formatter adds and removes these.
+        let is_trailing_comma = token.kind == Comma
+            && tokens.peek().is_some_and(|next| {
+                matches!(next.kind, RParen | RBracket | RBrace | Gt | Semi | Colon | LBrace)
+            });
+        if is_trailing_comma || matches!(token.kind, LBrace | RBrace | Semi | Eof) {
             continue;
         }
         let (spelling, offset) = (&source[token.span.range()], span.start + token.span.start);
