@@ -17,6 +17,8 @@ pub struct Case {
     pub memory: Option<u64>,
     /// Whether it holds too much to collect at every allocation.
     pub heavy: bool,
+    /// If it is given, the host ticks just so often, and each time calls every function named `step...`.
+    pub rounds: Option<usize>,
 }
 
 impl Case {
@@ -62,6 +64,7 @@ impl Case {
             fuel: number("fuel:"),
             memory: number("memory:"),
             heavy: header.windows(2).any(|pair| pair == ["stress:", "off"]),
+            rounds: None,
             path,
             name,
         }

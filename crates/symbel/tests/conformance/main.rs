@@ -12,8 +12,8 @@ mod saving;
 use std::{env, fs, thread};
 
 use libtest_mimic::{Arguments, Failed, Trial};
-use symbel::bytecode::{Verified, file, verify};
-use symbel::{Engine, Loader, Stress};
+use symbel::bytecode::{Verified, entry, file, verify};
+use symbel::{Engine, Loader, Program, Stress};
 
 use case::Case;
 use run::{Outcome, Setup};
@@ -21,46 +21,17 @@ use run::{Outcome, Setup};
 /// Hosts call from threads as small as this.
 const STACK_BYTES: usize = 512 * 1024;
 
-const SETUPS: [Setup; 9] = [
-    Setup { name: "interp", engine: Engine::Interpreter, stress: Stress::Off, metered: false },
-    Setup {
-        name: "interp collecting",
-        engine: Engine::Interpreter,
-        stress: Stress::Full,
-        metered: false,
-    },
-    Setup {
-        name: "interp marking metered",
-        engine: Engine::Interpreter,
-        stress: Stress::Incremental,
-        metered: true,
-    },
-    Setup {
-        name: "interp metered",
-        engine: Engine::Interpreter,
-        stress: Stress::Off,
-        metered: true,
-    },
-    Setup { name: "native", engine: Engine::NativeEager, stress: Stress::Off, metered: false },
-    Setup {
-        name: "native collecting",
-        engine: Engine::NativeEager,
-        stress: Stress::Full,
-        metered: false,
-    },
-    Setup {
-        name: "native marking metered",
-        engine: Engine::NativeEager,
-        stress: Stress::Incremental,
-        metered: true,
-    },
-    Setup {
-        name: "switching collecting",
-        engine: Engine::NativeSwitching,
-        stress: Stress::Full,
-        metered: false,
-    },
-    Setup { name: "default", engine: Engine::Native, stress: Stress::Off, metered: false },
+/// Each has a name, an engine, forced collections, and whether fuel is counted.
+const CONFIGURATIONS: [(&str, Engine, Stress, bool); 9] = [
+    ("interp", Engine::Interpreter, Stress::Off, false),
+    ("interp collecting", Engine::Interpreter, Stress::Full, false),
+    ("interp marking metered", Engine::Interpreter, Stress::Incremental, true),
+    ("interp metered", Engine::Interpreter, Stress::Off, true),
+    ("native", Engine::NativeEager, Stress::Off, false),
+    ("native collecting", Engine::NativeEager, Stress::Full, false),
+    ("native marking metered", Engine::NativeEager, Stress::Incremental, true),
+    ("switching collecting", Engine::NativeSwitching, Stress::Full, false),
+    ("default", Engine::Native, Stress::Off, false),
 ];
 
 fn main() {
@@ -68,8 +39,11 @@ fn main() {
     let written =
         Case::all().into_iter().map(|case| trial(case.name.clone(), move || check(&case)));
     let generated = generated::seeds()
-        .map(|seed| trial(format!("generated/{seed}"), move || generated::check(seed, check)));
-    libtest_mimic::run(&Arguments::from_args(), written.chain(generated).collect()).exit();
+        .map(|seed| trial(format!("generated/{seed}"), move || generated::check(seed)));
+    let conclusion =
+        libtest_mimic::run(&Arguments::from_args(), written.chain(generated).collect());
+    generated::print_tally();
+    conclusion.exit();
 }
 
 fn trial(name: String, test: impl FnOnce() -> Result<(), Failed> + Send + 'static) -> Trial {
@@ -80,6 +54,8 @@ fn trial(name: String, test: impl FnOnce() -> Result<(), Failed> + Send + 'stati
 fn check(case: &Case) -> Result<(), Failed> {
     let only = env::var("SYMBEL_ONLY").unwrap_or_default();
     let mut first: Option<Outcome> = None;
+    // The configurations of one engine share its code.
+    let mut linked: Vec<((Engine, bool), Program)> = Vec::new();
     for optimise in [false, true] {
         let module =
             match Loader::<()>::new().optimise(optimise).require_main(true).bytecode(&case.path) {
@@ -88,28 +64,52 @@ fn check(case: &Case) -> Result<(), Failed> {
             };
         let module = round_trip(&module)?;
         let mut fuel = None;
-        for setup in &SETUPS {
-            let name = format!("{}, {}", if optimise { "optimised" } else { "plain" }, setup.name);
-            if !name.contains(&only) || (case.heavy && setup.stress != Stress::Off) {
+        for (name, engine, stress, metered) in CONFIGURATIONS {
+            let name = format!("{}, {name}", if optimise { "optimised" } else { "plain" });
+            if linked.last().is_none_or(|last| last.0 != (engine, optimise)) {
+                match Loader::new().engine(engine).link(&case.path, module.clone()) {
+                    Ok(program) => linked.push(((engine, optimise), program)),
+                    Err(error) => return compare(case, &Outcome::rejected(&error)),
+                }
+            }
+            if !name.contains(&only) || (case.heavy && stress != Stress::Off) {
                 continue;
             }
-            let (outcome, spent) = run::run(case, setup, module.clone());
+            let program = &linked[linked.len() - 1].1;
+            let (outcome, spent) = Setup { program, stress, metered }.run(case);
             let in_setup = |problem: &str| Failed::from(format!("[{name}] {problem}"));
             match &first {
                 None => compare(case, &outcome)
                     .map_err(|failed| in_setup(failed.message().unwrap_or("")))?,
-                Some(first) if *first != outcome => {
-                    return Err(in_setup(&format!("gives\n{outcome}\nnot\n{first}")));
-                }
-                Some(_) => {}
+                Some(first) => outcome.expect(first, &name)?,
             }
-            if setup.metered && outcome.status == 0 && *fuel.get_or_insert(spent) != spent {
+            if metered && outcome.status == 0 && *fuel.get_or_insert(spent) != spent {
                 return Err(in_setup(&format!("spends {spent} fuel, and another engine {fuel:?}")));
             }
             first = Some(outcome);
         }
     }
-    first.map_or(Ok(()), |unbroken| saving::check(case, &unbroken))
+
+    let has_jobs = linked[0].1.bytecode().export(entry::TICK).is_some();
+    let Some(unbroken) = first.filter(|_| has_jobs && case.fuel.or(case.memory).is_none()) else {
+        return Ok(());
+    };
+    // From one to the next, the engine or the optimiser's setting changes.
+    let setups = [
+        (Engine::Interpreter, false),
+        (Engine::NativeEager, true),
+        (Engine::Interpreter, true),
+        (Engine::NativeEager, false),
+    ]
+    .map(|wanted| Setup {
+        program: &linked.iter().find(|(key, _)| *key == wanted).unwrap().1,
+        stress: Stress::Incremental,
+        metered: false,
+    });
+    saving::check_restores(case, &setups, &unbroken)?;
+    let saves =
+        |setup| saving::saves(case, Setup { stress: Stress::Off, ..setup }).map(|run| run.1);
+    saving::expect_same(&saves(setups[0])?, &saves(setups[1])?, "optimised, native")
 }
 
 /// Passes the module through a listing and a file, neither of which may change it.

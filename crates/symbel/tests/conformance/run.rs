@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 use std::fmt;
 
-use symbel::bytecode::Verified;
+use libtest_mimic::Failed;
 use symbel::{
-    Engine, Environment, Error, ErrorKind, Fuel, Input, Limits, Loader, RuntimeError, Stress, Vm,
+    Environment, Error, ErrorKind, Fuel, Input, Limits, Program, RuntimeError, Stress, Vm,
 };
 
 use crate::case::Case;
@@ -13,11 +13,32 @@ use crate::case::Case;
 /// Ends a case whose jobs never do.
 const MOST_TICKS: usize = 1_000_000;
 
-pub struct Setup {
-    pub name: &'static str,
-    pub engine: Engine,
+/// A program, and how its VMs run.
+#[derive(Clone, Copy)]
+pub struct Setup<'a> {
+    pub program: &'a Program,
     pub stress: Stress,
     pub metered: bool,
+}
+
+impl Setup<'_> {
+    pub fn vm(&self, case: &Case) -> Vm {
+        let mut vm = Vm::new(self.program);
+        let fuel = case.fuel.or(self.metered.then_some(1 << 40));
+        vm.set_limits(Limits {
+            fuel: fuel.map_or(Fuel::Unlimited, Fuel::Total),
+            memory: Some(case.memory.unwrap_or(1 << 30) as usize),
+            ..Limits::default()
+        });
+        vm.set_stress(if case.heavy { Stress::Off } else { self.stress });
+        vm
+    }
+
+    /// Also gives the fuel that it spent.
+    pub fn run(&self, case: &Case) -> (Outcome, u64) {
+        let mut vm = self.vm(case);
+        (record(case, &mut vm, |_| {}), vm.fuel_spent())
+    }
 }
 
 #[derive(Default, PartialEq)]
@@ -30,6 +51,14 @@ pub struct Outcome {
 impl Outcome {
     pub fn rejected(error: &Error) -> Outcome {
         Outcome { status: 2, output: String::new(), errors: format!("{error}\n") }
+    }
+
+    /// Fails unless it is what was `expected`.
+    pub fn expect(&self, expected: &Outcome, configuration: &str) -> Result<(), Failed> {
+        if self == expected {
+            return Ok(());
+        }
+        Err(format!("[{configuration}] gives\n{self}\nnot\n{expected}").into())
     }
 
     fn report(&mut self, error: &RuntimeError) {
@@ -76,22 +105,6 @@ impl Environment for Recorder {
     }
 }
 
-/// Also gives the fuel that it spent.
-pub fn run(case: &Case, setup: &Setup, module: Verified) -> (Outcome, u64) {
-    let mut vm = match Loader::new().engine(setup.engine).link(&case.path, module) {
-        Ok(program) => Vm::new(&program),
-        Err(error) => return (Outcome::rejected(&error), 0),
-    };
-    let fuel = case.fuel.or(setup.metered.then_some(1 << 40)).map_or(Fuel::Unlimited, Fuel::Total);
-    vm.set_limits(Limits {
-        fuel,
-        memory: Some(case.memory.unwrap_or(1 << 30) as usize),
-        ..Limits::default()
-    });
-    vm.set_stress(setup.stress);
-    (record(case, &mut vm, |_| {}), vm.fuel_spent())
-}
-
 /// `before_tick` may replace the VM, if it moves the environment along.
 pub fn record(case: &Case, vm: &mut Vm, before_tick: impl FnMut(&mut Vm)) -> Outcome {
     vm.set_environment(Recorder {
@@ -99,7 +112,10 @@ pub fn record(case: &Case, vm: &mut Vm, before_tick: impl FnMut(&mut Vm)) -> Out
         outcome: Outcome::default(),
     });
 
-    let end = run_to_end(vm, before_tick);
+    let end = match case.rounds {
+        Some(rounds) => run_rounds(vm, rounds, before_tick),
+        None => run_to_end(vm, before_tick),
+    };
     let mut outcome = std::mem::take(&mut vm.environment::<Recorder>().unwrap().outcome);
     end.unwrap_or_else(|error| outcome.report(&error));
     outcome
@@ -112,7 +128,39 @@ fn run_to_end(vm: &mut Vm, mut before_tick: impl FnMut(&mut Vm)) -> Result<(), R
             return Ok(());
         }
         before_tick(vm);
-        vm.tick(&mut (), 1.0 / 60.0).pop().map_or(Ok(()), Err)?;
+        tick(vm)?;
     }
     Err(RuntimeError::new("the jobs do not end"))
+}
+
+fn run_rounds(
+    vm: &mut Vm,
+    rounds: usize,
+    mut before_tick: impl FnMut(&mut Vm),
+) -> Result<(), RuntimeError> {
+    let program = vm.program().clone();
+    let exports = program.bytecode().exports.iter().map(|export| &export.name);
+    let mut steps: Vec<_> = exports.filter(|name| name.starts_with("step")).collect();
+    steps.sort();
+    let note = |vm: &mut Vm, result: Result<(), RuntimeError>| {
+        result.unwrap_or_else(|error| vm.environment::<Recorder>().unwrap().outcome.report(&error));
+    };
+    vm.start(&mut ())?;
+    for test in &program.bytecode().tests {
+        let result = vm.run_test(&mut (), test);
+        note(vm, result);
+    }
+    for _ in 0..rounds {
+        before_tick(vm);
+        tick(vm)?;
+        for step in &steps {
+            let result = vm.function::<(), ()>(step).unwrap().call(vm, &mut (), ());
+            note(vm, result);
+        }
+    }
+    Ok(())
+}
+
+fn tick(vm: &mut Vm) -> Result<(), RuntimeError> {
+    vm.tick(&mut (), 1.0 / 60.0).pop().map_or(Ok(()), Err)
 }

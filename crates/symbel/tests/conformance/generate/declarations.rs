@@ -1,123 +1,164 @@
-//! The top level of a generated program: types, globals, functions, states and `main`.
+//! The top level of a generated program: types, globals, functions and what the host calls.
 
-use super::{Function, Generator, Permits, Ty, Variable};
-
-/// Generic helpers that every program has.
-const COMMON: &str = "
-interface Actor { int act(int by); }
-T item<T>(T[] items, int index, T otherwise) { return items.len == 0 ? otherwise : items[mod(index, items.len)]; }
-class Box<T> { T held; T swap(T other) { var old = held; held = other; return old; } }
-int unwind(int n, fn(int) -> int step) { return n <= 0 ? 0 : step(n) + unwind(n - 1, step) * 3; }
-graph<int> new_graph() { graph<int> made; made.connect(0, #a, 1); return made; }
-frame Scene { int rounds; string log() { return string(rounds); } }
-";
-
-fn list(variables: &[Variable], each: impl Fn(&Variable) -> String, separator: &str) -> String {
-    variables.iter().map(each).collect::<Vec<_>>().join(separator)
-}
-
-fn typed(variables: &[Variable], separator: &str) -> String {
-    list(variables, |variable| format!("{} {}", variable.ty, variable.name), separator)
-}
+use super::{Function, Generator, Permits, Ty, Variable, list, typed};
 
 impl Generator {
     pub(super) fn declare_program(&mut self) {
-        self.source += COMMON;
-        self.symbols = self.pick(&[2, 5, 70]);
-        let lanes = self.rng.usize(2..=4);
-        let plain = [
-            Ty::Int,
-            Ty::Float,
-            Ty::Bool,
-            Ty::String,
-            Ty::Word,
-            Ty::Vector(lanes),
-            Ty::Kind,
-            Ty::Flags,
-            Ty::Text,
-            Ty::Graph,
-        ];
-        self.types.push(Ty::Int.array());
-        plain.into_iter().for_each(|ty| self.add_type(ty));
-        for _ in 0..2 {
-            self.declare_struct();
-            self.declare_enum();
-            self.declare_class();
+        self.size = match self.rng.usize(..100) {
+            0..65 => 1,
+            65..98 => 2,
+            _ => 6,
+        };
+        // The scheduler is as much code as several small programs.
+        self.has_jobs = self.one_in(4);
+        self.is_dense = self.one_in(4);
+        let is_reckless = self.one_in(6);
+        self.declare_types();
+        for _ in 0..self.rng.usize(3..=3 + 2 * self.size) {
+            let global = self.declaration();
+            self.declarations.push(global);
         }
-        self.add_type(Ty::Actor);
-        self.add_type(Ty::Function);
-        for (index, ty) in self.types.iter().enumerate() {
-            self.source += &format!("{ty} as{index}({ty} value) {{ return value; }}\n");
+        if self.one_in(8) {
+            let (name, value) = (self.name("FIXED"), self.expression(&Ty::Int.array(), 1));
+            self.declarations.push(format!("const int[] {name} = {value};"));
+            self.scope.push(Variable {
+                name: name + ".copy()",
+                ty: Ty::Int.array(),
+                assignable: false,
+            });
         }
-        self.declare_set();
-        for _ in 0..self.rng.usize(3..8) {
-            let ty = self.any_type();
-            let (value, global) = (self.expression(&ty, 2), self.variable(ty, true));
-            self.source += &format!("{} {} = {value};\n", global.ty, global.name);
-            self.scope.push(global);
-        }
-        for _ in 0..self.rng.usize(2..7) {
+        self.is_reckless = is_reckless;
+        for _ in 0..self.rng.usize(self.size - 1..=self.size + 1) {
             self.declare_function();
         }
-        self.declare_jobs();
+
+        let globals = list(&self.scope, |global| format!("out {}, end;", global.name), "\n");
+        self.declarations.push(format!("step_report() {{\n{globals}\n}}"));
+        if self.has_jobs {
+            self.declare_jobs();
+        }
+        for _ in usize::from(self.has_jobs)..self.size {
+            let body = self.main_block(false);
+            let name = self.name("step");
+            self.declarations.push(format!("{name}() {body}"));
+        }
+        if self.one_in(20) {
+            let body = self.block_with(&[], Permits::of_function(false), 0);
+            self.declarations.push(format!("test \"it runs\" {body}"));
+        }
+        self.declare_set();
     }
 
-    fn variables(&mut self, most: usize, test: impl Fn(&Ty) -> bool) -> Vec<Variable> {
-        let variable = |_| {
-            let ty = Some(self.any_type()).filter(&test).unwrap_or(Ty::Int);
-            self.variable(ty, true)
-        };
-        (0..most).map(variable).collect()
+    fn declare_types(&mut self) {
+        self.symbols = if self.one_in(20) { 70 } else { self.rng.usize(2..5) };
+        self.lanes = self.rng.usize(2..=4);
+        self.node = self.pick(&[Ty::Int, Ty::Int, Ty::Word, Ty::String, Ty::Kind]);
+        self.states.push("Idle".to_owned());
+        self.add_type(Ty::Int);
+        if self.is_dense {
+            self.add_type(Ty::Int.array());
+            self.declare_class();
+            self.pick(&[Self::declare_struct, Self::declare_class])(self);
+            return self.add_some(&[Ty::Actor, Ty::Function, Ty::Kind, Ty::Float], 4);
+        }
+        let (vector, graph) = (Ty::Vector(self.lanes), Ty::Graph(Box::new(self.node.clone())));
+        self.add_some(&[Ty::Float, Ty::Float, Ty::Bool, Ty::String, Ty::String, Ty::Word], 6);
+        self.add_some(&[vector, Ty::Kind, Ty::Flags, Ty::Text, graph, Ty::Int.array()], 6);
+        if self.has_jobs {
+            self.add_some(&[Ty::Job, Ty::Job, Ty::State], 3);
+        }
+        for _ in 0..self.rng.usize(self.size / 2..=self.size + 1) {
+            self.pick(&[Self::declare_struct, Self::declare_enum, Self::declare_class])(self);
+        }
+        // These come last, so that structs and enums can be compared.
+        self.add_some(&[Ty::Function, Ty::Function, Ty::Snapshot], 12);
+        if !self.classes.is_empty() {
+            self.add_some(&[Ty::Actor], 2);
+        }
+        if self.has_jobs {
+            self.add_some(&[Ty::Task], 5);
+        }
     }
 
-    /// A block that ends by returning `result`.
-    fn body(&mut self, params: &[Variable], result: &Ty, permits: Permits) -> String {
-        self.within(params, Permits { result: Some(result.clone()), ..permits }, |this| {
-            let statements = this.statements(2);
-            format!("{{\n{statements}return {};\n}}\n", this.expression(result, 2))
+    /// A small program gets one in `rarity` of `types`, and a larger one more.
+    fn add_some(&mut self, types: &[Ty], rarity: usize) {
+        for ty in types {
+            if self.rng.usize(..rarity) < self.size {
+                self.add_type(ty.clone());
+            }
+        }
+    }
+
+    /// The body of a step or of a job's task, which calls what else would not run.
+    pub(super) fn main_block(&mut self, is_task: bool) -> String {
+        self.within(&[], Permits::of_function(is_task).returning(None), |this| {
+            let locals: String = (0..2).map(|_| this.declaration() + "\n").collect();
+            let call = this.call(None, 1).map_or(String::new(), |call| call + ";\n");
+            format!("{{\n{locals}{call}{}}}", this.statements(2))
         })
     }
 
-    /// A method `int act(int by)`. It calls nothing, so that it cannot recurse.
+    /// A block that ends by returning.
+    pub(super) fn body(&mut self, params: &[Variable], permits: Permits, depth: usize) -> String {
+        self.within(params, permits, |this| {
+            format!("{{\n{}{}\n}}", this.statements(depth), this.exit().unwrap_or_default())
+        })
+    }
+
+    /// A method `int act(int by)`. It calls no function, so that it cannot recurse.
     fn act(&mut self, fields: &[Variable], capture: bool) -> String {
         let by = self.variable(Ty::Int, true);
-        let body = self.body(
-            &[fields, std::slice::from_ref(&by)].concat(),
-            &Ty::Int,
-            Permits { capture, ..Permits::default() },
-        );
-        format!("int act(int {}) {body}", by.name)
+        let mut scope = [fields, std::slice::from_ref(&by)].concat();
+        if self.one_in(3) {
+            scope[0].name.insert_str(0, "this.");
+        }
+        let permits = Permits { capture, ..Permits::default() }.returning(Some(&Ty::Int));
+        format!(
+            "int act(int {}) {}",
+            by.name,
+            self.body(&scope, permits, usize::from(self.size > 2))
+        )
+    }
+
+    /// Declares `fields`, some with defaults.
+    pub(super) fn members(&mut self, fields: &[Variable]) -> String {
+        let member = |Variable { name, ty, .. }: &Variable| match ty.is_simple() && self.one_in(3) {
+            true => format!("{ty} {name} = {};", self.literal(ty, 0)),
+            false => format!("{ty} {name};"),
+        };
+        list(fields, member, " ")
     }
 
     fn declare_struct(&mut self) {
         let (index, count) = (self.structs.len(), self.rng.usize(1..4));
-        // The first is a key of maps.
-        let fields = self.variables(count, |ty| {
-            index > 0 || matches!(ty, Ty::Bool | Ty::String | Ty::Word | Ty::Kind)
-        });
-        let act = self.act(&fields, false);
-        self.source += &format!("struct S{index} {{ {}; {act} }}\n", typed(&fields, "; "));
+        let is_key = index == 0;
+        let fields = self.variables(count + 1, |ty| !is_key || ty.is_key());
+        let (members, act) = (self.members(&fields), self.act(&fields, false));
+        self.declarations.push(format!("struct S{index} {{ {members} {act} }}"));
         self.structs.push(fields);
         self.add_type(Ty::Struct(index));
     }
 
     fn declare_enum(&mut self) {
         let index = self.enums.len();
-        let mut variants: Vec<_> =
-            (0..self.rng.usize(2..5)).map(|count| self.variables(count, |_| true)).collect();
+        let mut variants: Vec<_> = (0..self.rng.usize(2..5))
+            .map(|count| self.variables(count, |ty| index > 0 || ty.is_key()))
+            .collect();
         if self.rng.bool() {
             variants
                 .push(vec![self.variable(Ty::Enum(index), false), self.variable(Ty::Int, false)]);
         }
-        let spell = |(tag, fields): (usize, &Vec<Variable>)| match tag {
+        self.enums.push(variants.clone());
+        let tags: Vec<_> = (0..variants.len()).collect();
+        let spell = |&tag: &usize| match tag {
             0 => "V0".to_owned(),
-            _ => format!("V{tag}({})", typed(fields, ", ")),
+            _ => format!("V{tag}({})", typed(&variants[tag])),
         };
-        self.source += &format!(
-            "enum E{index} {{ {} }}\n",
-            variants.iter().enumerate().map(spell).collect::<Vec<_>>().join(", ")
-        );
-        self.enums.push(variants);
+        let case = |&tag: &usize| format!("{}: return {tag};", self.pattern(index, tag).0);
+        let (variants, cases) = (list(&tags, spell, ", "), list(&tags, case, " "));
+        self.declarations.push(format!(
+            "enum E{index} {{ {variants}; int rank() {{ select (this) {{ {cases} }} }} }}"
+        ));
         self.add_type(Ty::Enum(index));
     }
 
@@ -126,72 +167,60 @@ impl Generator {
         let mut fields = self.variables(count, |_| true);
         let act = self.act(&fields, true);
         fields.push(self.variable(Ty::Class(index).optional(), true));
-        self.source += &format!("class C{index} : Actor {{ {}; {act} }}\n", typed(&fields, "; "));
+        let members = self.members(&fields);
+        self.declarations.push(format!("class C{index} : Actor {{ {members} {act} }}"));
         self.classes.push(fields);
         self.types.push(Ty::Class(index).optional());
         self.add_type(Ty::Class(index));
     }
 
+    /// Declares the set `Kind`, if the program names it.
     fn declare_set(&mut self) {
-        self.source += "set Kind { int weight = 3; var int uses; int act(int by) { uses += by; return weight; } }\n";
-        for index in 0..self.symbols {
-            let own = if index < 2 {
-                format!("weight = {index}; {}", self.act(&self.fields(&Ty::Kind), true))
-            } else {
-                String::new()
-            };
-            self.source += &format!("symbol Kind K{index} {{ {own} }}\n");
+        let mentions = |text| self.declarations.iter().any(|code| code.contains(text));
+        if !["Kind", "Link"].into_iter().any(mentions)
+            && !self.casts.iter().any(|ty| ty.to_string().contains("Kind"))
+        {
+            return;
         }
+        let (perform, own_perform) = match mentions(".perform(") {
+            true => (
+                "task int perform(int n) { yield; return n + weight; }",
+                "task int perform(int n) { wait(0.02); return act(n); }",
+            ),
+            false => ("", ""),
+        };
+        let mut set = format!(
+            "set Kind {{ int weight = 3; var int uses; int act(int by) {{ uses += by; return weight; }} {perform} }}
+            /// The first.
+            symbol Kind K0 {{ weight = 0; var int calls; int act(int by) {{ calls++; return calls; }} {own_perform} }}"
+        );
+        for index in 1..self.symbols {
+            set += &format!("\nsymbol Kind K{index} {{ }}");
+        }
+        self.declarations.push(set);
     }
 
     fn declare_function(&mut self) {
-        let (count, result, is_task) = (self.rng.usize(..4), self.any_type(), self.one_in(3));
+        let is_task = self.has_jobs && self.rng.bool();
+        let (count, result) = (self.rng.usize(..4), (!self.one_in(5)).then(|| self.any_type()));
         let (name, params) = (self.name("f"), self.variables(count, |_| true));
-        let body = self.body(
-            &params,
-            &result,
-            Permits { suspend: is_task, capture: true, call: true, ..Permits::default() },
-        );
-        self.source += &format!(
-            "{}{result} {name}({}) {body}",
+        let default = params.last().filter(|last| last.ty.is_simple() && self.one_in(3));
+        let default = default.map(|last| format!(" = {}", self.literal(&last.ty, 0)));
+        let body = self.body(&params, Permits::of_function(is_task).returning(result.as_ref()), 1);
+        self.declarations.push(format!(
+            "{}{} {name}({}{}) {body}",
             if is_task { "task " } else { "" },
-            typed(&params, ", ")
-        );
+            result.as_ref().map_or("void".to_owned(), Ty::to_string),
+            typed(&params),
+            default.as_deref().unwrap_or(""),
+        ));
+        let params = params.into_iter().map(|param| param.ty).collect();
         self.functions.push(Function {
             name,
-            params: params.into_iter().map(|param| param.ty).collect(),
+            params,
+            has_default: default.is_some(),
             result,
             is_task,
         });
-    }
-
-    fn declare_jobs(&mut self) {
-        let permits = Permits { suspend: true, capture: true, call: true, ..Permits::default() };
-        let block = |this: &mut Self| this.within(&[], permits.clone(), |this| this.statements(3));
-        for index in 0..3 {
-            let body = block(self);
-            self.source += &format!("task scene{index}() {{\n{body}}}\n");
-        }
-        let (outer, inner, after) = (block(self), block(self), self.pick(&["", " then Last"]));
-        self.source += &format!(
-            "state Outer {{\n{outer}push Inner(Scene{{}}){after};\n{}}}\n",
-            if after.is_empty() { "next Last;\n" } else { "" }
-        );
-        self.source += &format!(
-            "state Inner in Scene {{\n{inner}rounds++;\nif (rounds < 2) stay;\npop;\n}}\n"
-        );
-        let globals = list(&self.scope, |global| format!("out {}, end;", global.name), "\n");
-        self.source += &format!("state Last {{\n{globals}\npop;\n}}\n");
-        let meddle = self.pick(&[
-            "",
-            "b.cancel();",
-            "if (!a.done) push Last on a;",
-            "restore(before);",
-            "out c.trace(), end;",
-        ]);
-        self.source += &format!(
-            "task main() {{\nvar before = snapshot();\njob a = spawn scene0();\njob b = spawn scene1();\njob c = spawn Outer;\n\
-             yield;\nyield;\n{meddle}\nout join(a), join(b), join(c), join(spawn scene2()), end;\n{globals}\n}}\n"
-        );
     }
 }

@@ -1,271 +1,218 @@
-//! Expressions of a wanted type. Each is in parentheses or is postfix, so precedence never matters.
+//! Expressions of a wanted type. Each is in parentheses or is postfix, so it fits any hole.
 
-use super::{Generator, Permits, Ty, Variable};
-
-const INTS: [&str; 12] =
-    ["0", "1", "2", "3", "5", "7", "(-1)", "(-4)", "64", "1000003", "INT_MAX", "INT_MIN"];
-const FLOATS: [&str; 8] = ["0.0", "(-0.0)", "1.0", "0.1", "(-2.5)", "3.0", "1e19", "INF"];
-const STRINGS: [&str; 6] =
-    [r#""""#, r#""a""#, r#""a,b""#, r#""Éa b""#, r#""12""#, r#""a rather longer string, a,b""#];
-
-/// The operators and library calls that give a type. `{i}` stands for an `int`, `{f}` a `float`, `{b}` a
-/// `bool`, `{s}` a `string`, `{w}` a `word`, `{t}` a `text`, `{v}` a vector, `{k}` a symbol, `{l}` flags,
-/// `{g}` a graph, and `{n}` a small count.
-fn forms(ty: &Ty) -> &'static [&'static str] {
-    match ty {
-        Ty::Int => &[
-            "({i} + {i})",
-            "({i} + {n})",
-            "({i} - {i})",
-            "({i} * {i})",
-            "({i} / ({i} | 1))",
-            "({i} % ({i} | 1))",
-            "({i} / 4)",
-            "({i} % 7)",
-            "({i} % 8)",
-            "({i} / -3)",
-            "mod({i}, 5)",
-            "mod({i}, {i} | 1)",
-            "({i} & {i})",
-            "({i} | {i})",
-            "({i} ^ {i})",
-            "({i} << {n})",
-            "({i} >> ({i} & 63))",
-            "({i} >>> {n})",
-            "(-{i})",
-            "(~{i})",
-            "abs({i})",
-            "min({i}, {i})",
-            "max({i}, {i})",
-            "clamp({i}, -9, 9)",
-            "int(min(max({f}, -1e9), 1e9))",
-            "{s}.len",
-            "{t}.len",
-            "{l}.len",
-            "({s}.find({s}) ?? -1)",
-            "({s}.to_int() ?? {i})",
-            "({s} + \"ab\")[1]",
-            "{k}.id",
-            "{k}.weight",
-            "random_int(0, 9)",
-            "({g}.go({n}, {w}) ?? 9)",
-        ],
-        Ty::Float => &[
-            "({f} + {f})",
-            "({f} - {f})",
-            "({f} * {f})",
-            "({f} / {f})",
-            "({f} % {f})",
-            "({f} * {i})",
-            "(-{f})",
-            "float({i})",
-            "abs({f})",
-            "sqrt({f})",
-            "floor({f})",
-            "ceil({f})",
-            "round({f})",
-            "min({f}, {f})",
-            "max({f}, {f})",
-            "mod({f}, {f})",
-            "sin({f})",
-            "pow({f}, {f})",
-            "lerp({f}, {f}, {f})",
-            "dot({v}, {v})",
-            "length({v})",
-            "time()",
-            "({g}.distance({n}, {n}) ?? 0.5)",
-        ],
-        Ty::Bool => &[
-            "({i} < {i})",
-            "({i} <= {n})",
-            "({i} > {i})",
-            "({i} != {i})",
-            "({f} < {f})",
-            "({f} >= {f})",
-            "({s} < {s})",
-            "({b} && {b})",
-            "({b} || {b})",
-            "(!{b})",
-            "is_nan({f})",
-            "{s}.contains({s})",
-            "{s}.starts_with({s})",
-            "{l}.has({k})",
-            "{t}.contains({s})",
-        ],
-        Ty::String => &[
-            "({s} + {s})",
-            "{s}.upper()",
-            "{s}.trim()",
-            "{s}.replace(\"a\", {s})",
-            "{s}.split(\",\").join({s})",
-            "{s}.repeat({n})",
-            "string({f})",
-            "string({t})",
-            "{k}.name",
-            "string({g}.directions({n}, {n}))",
-        ],
-        Ty::Word => &["word({s})"],
-        Ty::Text => &["text({s})"],
-        Ty::Vector(_) => &[
-            "({v} + {v})",
-            "({v} - {v})",
-            "({v} * {v})",
-            "({v} / {f})",
-            "({f} * {v})",
-            "(-{v})",
-            "normalize({v})",
-        ],
-        Ty::Kind => &["(Kind.from_id({i}) ?? {k})"],
-        Ty::Flags => &["({l} | {l})", "({l} & {l})", "({l} - {l})"],
-        _ => &[],
-    }
-}
+use super::{Function, Generator, Permits, Ty, Variable, forms, list, typed};
 
 impl Generator {
     pub(super) fn expression(&mut self, ty: &Ty, depth: usize) -> String {
         let Some(depth) = depth.checked_sub(1) else {
-            let read = if self.one_in(5) { None } else { self.read(ty, 0) };
+            let read = if self.one_in(6) { None } else { self.read(ty, 0) };
             return read.unwrap_or_else(|| self.literal(ty, 0));
         };
         let found = match self.rng.usize(..12) {
             0..3 => self.read(ty, depth),
-            3..7 => self
-                .rng
-                .choice(forms(ty))
-                .map(|form| self.fill(form, depth))
-                .or_else(|| self.derived(ty, depth)),
-            7 | 8 => self.derived(ty, depth),
+            3..6 if self.is_dense && !self.one_in(12) => self
+                .any_of(forms::dense_operations(ty), "", ty, depth)
+                .or_else(|| self.read(ty, depth)),
+            3..6 => {
+                self.any_of(forms::operations(ty), "", ty, depth).or_else(|| self.read(ty, depth))
+            }
+            6..9 => (0..4).find_map(|_| self.derived(ty, depth)),
             9 => self.call(Some(ty), depth),
-            10 => self.choice(ty, depth),
+            10 => Some(self.choice(ty, depth)),
             _ => None,
         };
         found.unwrap_or_else(|| self.literal(ty, depth))
     }
 
+    /// Fills one of `forms`, if it fits a subject of type `ty`.
+    pub(super) fn any_of(
+        &mut self,
+        forms: &[&str],
+        subject: &str,
+        ty: &Ty,
+        depth: usize,
+    ) -> Option<String> {
+        let form = self.rng.choice(forms)?;
+        (ty.is_comparable() || !form.contains("@=")).then(|| self.fill(form, subject, ty, depth))
+    }
+
     /// Replaces each hole of `form`, as [`forms`] lists them.
-    pub(super) fn fill(&mut self, form: &str, depth: usize) -> String {
-        let mut pieces = form.split('{');
-        let mut filled = pieces.next().unwrap_or("").to_owned();
-        for piece in pieces {
-            let ty = match &piece[..1] {
-                "i" => Ty::Int,
-                "f" => Ty::Float,
-                "b" => Ty::Bool,
-                "s" => Ty::String,
-                "w" => Ty::Word,
-                "t" => Ty::Text,
-                "k" => Ty::Kind,
-                "l" => Ty::Flags,
-                "g" => Ty::Graph,
-                "v" => self
-                    .type_where(|ty| matches!(ty, Ty::Vector(_)))
-                    .expect("every program has one"),
-                _ => {
-                    filled += &format!("{}{}", self.rng.usize(..4), &piece[2..]);
-                    continue;
-                }
+    pub(super) fn fill(&mut self, form: &str, subject: &str, ty: &Ty, depth: usize) -> String {
+        // The holes of an interpolation must stay on one line.
+        let depth = if form.starts_with('$') { 0 } else { depth };
+        let names = [self.name("t"), self.name("t")];
+        let (mut filled, mut rest) = (String::new(), form);
+        while let Some((before, after)) = rest.split_once('@') {
+            filled += before;
+            filled += &match after.as_bytes()[0] {
+                b'@' => subject.to_owned(),
+                b'1' => names[0].clone(),
+                b'2' => names[1].clone(),
+                hole => self.hole(hole, ty, depth),
             };
-            filled += &(self.expression(&ty, depth) + &piece[2..]);
+            rest = &after[1..];
         }
-        filled
+        filled + rest
+    }
+
+    fn hole(&mut self, hole: u8, subject: &Ty, depth: usize) -> String {
+        let element = subject.element();
+        let ty = match (hole, subject) {
+            (b'i', _) => Ty::Int,
+            (b'f', _) => Ty::Float,
+            (b'b', _) => Ty::Bool,
+            (b's', _) => Ty::String,
+            (b'w', _) => Ty::Word,
+            (b't', _) => Ty::Text,
+            (b'v', _) => Ty::Vector(self.lanes),
+            (b'k', _) => Ty::Kind,
+            (b'l', _) => Ty::Flags,
+            (b'j', _) => Ty::Job,
+            (b'q', _) => Ty::State,
+            (b'c', _) => Ty::Function,
+            (b'd', _) => Ty::Task,
+            (b'x', _) => self.any_type(),
+            (b'T' | b'=', _) => element.clone(),
+            (b'A', _) => element.array(),
+            (b'O', _) => element.optional(),
+            (b'K', Ty::Map(key, _)) => return self.expression(key, depth.min(1)),
+            (b'p', _) if self.node != Ty::Int => return self.literal(&self.node.clone(), 0),
+            (b'n' | b'p', _) => return self.rng.usize(..4).to_string(),
+            (b'r', _) => return self.place(0).map_or("0".to_owned(), |place| place.name),
+            (b'Y', _) => return element.to_string(),
+            (b'Z', _) => return element.optional().to_string(),
+            (b'P' | b'L', _) => {
+                let params = vec![element.clone(); if hole == b'P' { 1 } else { 2 }];
+                return self.closure(&params, &Ty::Bool, false, depth.min(1));
+            }
+            (b'S', _) => return self.block(&[], 0),
+            (b'R', _) => return self.loop_body(&[], 0),
+            _ => panic!("`@{}` is no hole", hole as char),
+        };
+        self.expression(&ty, depth)
     }
 
     /// Gives `value` exactly the type `ty`, where the context might not.
-    fn exactly(&self, ty: &Ty, value: &str) -> String {
-        match self.types.iter().position(|known| known == ty) {
-            Some(index) => format!("as{index}({value})"),
-            None => format!("Box<{ty}>{{held: {value}}}.held"),
+    fn exactly(&mut self, ty: &Ty, value: &str) -> String {
+        if !self.casts.contains(ty) {
+            self.casts.push(ty.clone());
         }
+        format!("as{}({value})", self.casts.iter().take_while(|cast| *cast != ty).count())
     }
 
-    fn arguments(&mut self, types: impl IntoIterator<Item = Ty>, depth: usize) -> String {
-        types.into_iter().map(|ty| self.expression(&ty, depth)).collect::<Vec<_>>().join(", ")
+    pub(super) fn arguments(&mut self, types: &[Ty], depth: usize) -> String {
+        list(types, |ty| self.expression(ty, depth), ", ")
     }
 
-    fn literal(&mut self, ty: &Ty, depth: usize) -> String {
-        let count = if depth == 0 { 0 } else { self.rng.usize(1..5) };
+    pub(super) fn literal(&mut self, ty: &Ty, depth: usize) -> String {
+        let below = depth.saturating_sub(1);
+        if let Some(literal) = self.any_of(forms::literals(ty), "", ty, below) {
+            return literal;
+        }
         match ty {
-            Ty::Int => self.pick(&INTS).to_owned(),
-            Ty::Float => self.pick(&FLOATS).to_owned(),
-            Ty::Bool => self.rng.bool().to_string(),
-            Ty::String => self.pick(&STRINGS).to_owned(),
-            Ty::Word => self.pick(&["#a", "#b", "#\"\""]).to_owned(),
-            Ty::Text => format!("text({})", self.pick(&STRINGS)),
             Ty::Kind => format!("Kind.K{}", self.rng.usize(..self.symbols)),
-            Ty::Graph => "new_graph()".to_owned(),
+            Ty::State => format!("State.{}", self.pick(&self.states.clone())),
             Ty::Vector(lanes) => {
-                format!("{ty}({})", self.arguments(vec![Ty::Float; *lanes], depth))
+                format!("{ty}({})", self.arguments(&vec![Ty::Float; *lanes], below))
             }
+            Ty::Graph(_) => format!("Box<{ty}>{{}}.held"),
             Ty::Struct(_) | Ty::Class(_) => {
-                let mut fields = self.fields(ty);
-                self.rng.shuffle(&mut fields);
-                // At the bottom only literals will do, since a field's type may be this one's optional.
-                let mut give = |field: &Variable| match depth {
-                    0 => format!("{}: {}", field.name, self.literal(&field.ty, 0)),
-                    _ => format!("{}: {}", field.name, self.expression(&field.ty, depth - 1)),
-                };
-                format!("{ty}{{{}}}", fields.iter().map(&mut give).collect::<Vec<_>>().join(", "))
+                self.construction(&ty.to_string(), self.fields(ty), depth)
             }
             Ty::Enum(index) => {
-                match if depth == 0 { 0 } else { self.rng.usize(..self.enums[*index].len()) } {
+                let variants = &self.enums[*index];
+                // The last variant may hold the enum itself.
+                let tag = self.rng.usize(..variants.len() - usize::from(depth == 0));
+                let types: Vec<_> = variants[tag].iter().map(|field| field.ty.clone()).collect();
+                match tag {
                     0 => format!("{ty}.V0"),
-                    tag => format!(
-                        "{ty}.V{tag}({})",
-                        self.arguments(
-                            self.enums[*index][tag].clone().into_iter().map(|field| field.ty),
-                            depth - 1
-                        )
-                    ),
+                    _ => format!("{ty}.V{tag}({})", self.arguments(&types, below)),
                 }
             }
             _ => {
-                let value = match ty {
-                    Ty::Flags => format!("[{}]", self.arguments(vec![Ty::Kind; count], 0)),
-                    Ty::Array(item) if self.one_in(3) && depth > 0 => {
-                        format!("[{}; {count}]", self.expression(item, depth - 1))
-                    }
-                    Ty::Array(item) => format!(
-                        "[{}]",
-                        self.arguments(vec![(**item).clone(); count], depth.saturating_sub(1))
-                    ),
-                    Ty::Map(key, value) if depth > 0 => format!(
-                        "[{}: {}]",
-                        self.expression(key, depth - 1),
-                        self.expression(value, depth - 1)
-                    ),
-                    Ty::Map(..) => "[:]".to_owned(),
-                    Ty::Optional(content) if count > 1 => self.expression(content, depth - 1),
-                    Ty::Optional(_) => "none".to_owned(),
-                    Ty::Actor => {
-                        let class = Ty::Class(self.rng.usize(..self.classes.len()));
-                        self.expression(&class, depth)
-                    }
-                    _ => self.closure(&[Ty::Int], &Ty::Int, depth),
-                };
+                let value = self.literal_in_context(ty, depth);
                 self.exactly(ty, &value)
             }
         }
     }
 
-    pub(super) fn closure(&mut self, params: &[Ty], result: &Ty, depth: usize) -> String {
+    /// A literal that may have the type `ty` only where that is expected.
+    fn literal_in_context(&mut self, ty: &Ty, depth: usize) -> String {
+        let (count, below) = (self.rng.usize(..3 + depth), depth.saturating_sub(1));
+        match ty {
+            Ty::Flags => format!("[{}]", self.arguments(&vec![Ty::Kind; count], 0)),
+            Ty::Array(_) if self.is_dense => {
+                let form = self.pick(&["[@T; 4]", "[@T; 5]", "[@T, @T, @T, @T]"]);
+                self.fill(form, "", ty, 0)
+            }
+            Ty::Array(_) if self.one_in(3) => self.fill("[@T; @n + 1]", "", ty, below),
+            Ty::Array(item) => {
+                format!("[{}]", self.arguments(&vec![(**item).clone(); count], below))
+            }
+            Ty::Map(..) => {
+                self.fill(["[:]", "[@K: @T]", "[@K: @T, @K: @T,]"][count % 3], "", ty, below)
+            }
+            Ty::Pile(item) if depth > 0 => {
+                format!("Pile.More({})", self.arguments(&[(**item).clone(), ty.clone()], below))
+            }
+            Ty::Pile(item) => format!("Pile.One({})", self.expression(item, 0)),
+            // A class may have a field of its own optional.
+            Ty::Optional(content)
+                if count > 0 && (depth > 0 || !matches!(**content, Ty::Class(_))) =>
+            {
+                self.expression(content, below)
+            }
+            Ty::Optional(_) => "none".to_owned(),
+            Ty::Actor => {
+                let class = Ty::Class(self.rng.usize(..self.classes.len()));
+                self.expression(&class, depth)
+            }
+            Ty::Task if count == 0 => "idle".to_owned(),
+            Ty::Function if count == 0 => match self.type_where(|ty| matches!(ty, Ty::Class(_))) {
+                Some(class) if self.permits.call => format!("{}.act", self.expression(&class, 0)),
+                _ => "triple".to_owned(),
+            },
+            _ => self.closure(&[Ty::Int], &Ty::Int, *ty == Ty::Task, depth),
+        }
+    }
+
+    /// Builds a struct, a class or a frame. Some fields are left to their defaults.
+    pub(super) fn construction(
+        &mut self,
+        name: &str,
+        mut fields: Vec<Variable>,
+        depth: usize,
+    ) -> String {
+        self.rng.shuffle(&mut fields);
+        let is_dense = self.is_dense;
+        let is_needed = |ty: &Ty| !ty.has_zero() || (is_dense && matches!(ty, Ty::Array(_)));
+        fields.retain(|field| is_needed(&field.ty) || !self.one_in(3));
+        let give = |field: &Variable| match self.scope.iter().any(|near| near.name == field.name) {
+            true => field.name.clone(),
+            false => {
+                format!("{}: {}", field.name, self.expression(&field.ty, depth.saturating_sub(1)))
+            }
+        };
+        format!("{name}{{{}}}", list(&fields, give, ", "))
+    }
+
+    fn closure(&mut self, params: &[Ty], result: &Ty, is_task: bool, depth: usize) -> String {
         let params: Vec<_> = params.iter().map(|ty| self.variable(ty.clone(), true)).collect();
         let hidden =
             if self.permits.capture { Vec::new() } else { std::mem::take(&mut self.scope) };
-        let permits = Permits {
-            result: Some(result.clone()),
-            capture: true,
-            call: self.permits.call,
-            ..Permits::default()
-        };
-        let body = self.within(&params, permits, |this| {
-            let statement =
-                if depth > 0 && this.rng.bool() { this.statement(0) } else { String::new() };
-            format!("{{ {statement}return {}; }}", this.expression(result, depth))
+        let permits = Permits { call: self.permits.call, ..Permits::of_function(is_task) };
+        let closure = self.within(&params, permits.returning(Some(result)), |this| {
+            if !is_task && this.rng.bool() {
+                let names = list(&params, |param| param.name.clone(), ", ");
+                return format!("fn({names}) => {}", this.expression(result, depth));
+            }
+            let first = if is_task { "yield;\n" } else { "" };
+            let second = if depth > 0 { this.statement(0) } else { String::new() };
+            let (task, last) = (if is_task { "task " } else { "" }, this.expression(result, depth));
+            format!("{task}fn({}) -> {result} {{ {first}{second}return {last}; }}", typed(&params))
         });
         self.scope.extend(hidden);
-        let params: Vec<_> =
-            params.iter().map(|param| format!("{} {}", param.ty, param.name)).collect();
-        format!("fn({}) -> {result} {body}", params.join(", "))
+        closure
     }
 
     /// A variable, or a path from one through fields and elements, and whether it can be assigned.
@@ -273,18 +220,24 @@ impl Generator {
         // Recent variables are likelier, so that values flow from one statement to the next.
         let count = Some(self.scope.len()).filter(|&count| count > 0)?;
         let mut place = self.scope[self.rng.usize(..count).max(self.rng.usize(..count))].clone();
-        while self.rng.bool() {
+        while self.rng.usize(..4) < 2 + usize::from(self.is_dense) {
             let Variable { name, ty, assignable } = place.clone();
             place = match (self.rng.choice(self.fields(&ty)), &ty) {
                 (Some(field), _) => {
                     let assignable = assignable || matches!(ty, Ty::Class(_) | Ty::Kind);
                     Variable { name: format!("{name}.{}", field.name), assignable, ..field }
                 }
-                (_, Ty::Array(item)) if self.one_in(4) => {
-                    let index = if depth == 0 {
-                        "0".to_owned()
-                    } else {
-                        format!("mod({}, max({name}.len, 1))", self.expression(&Ty::Int, depth - 1))
+                (_, Ty::Array(item)) if self.is_dense || (self.is_reckless && self.one_in(6)) => {
+                    let counter = self.find(&self.scope.clone(), |near| near.ty == Ty::Int);
+                    let index = match counter.filter(|_| self.is_dense && !self.one_in(3)) {
+                        Some(counter) => {
+                            let form = self.pick(
+                                &["@@ & 3", "@@ & 1", "mod(@@, 4)", "(@@ + @i) & 3"]
+                                    [..3 + depth.min(1)],
+                            );
+                            self.fill(form, &counter.name, &Ty::Int, 0)
+                        }
+                        None => self.rng.usize(..2).to_string(),
                     };
                     Variable {
                         name: format!("{name}[{index}]"),
@@ -301,98 +254,80 @@ impl Generator {
     fn read(&mut self, ty: &Ty, depth: usize) -> Option<String> {
         let place = (0..12).find_map(|_| self.place(depth).filter(|place| place.ty == *ty))?;
         // An optional local may have been narrowed.
-        Some(if let Ty::Optional(_) = ty { self.exactly(ty, &place.name) } else { place.name })
+        Some(if ty.is_optional() { self.exactly(ty, &place.name) } else { place.name })
     }
 
     /// A call of an earlier function, which gives `result` if that is asked for.
     pub(super) fn call(&mut self, result: Option<&Ty>, depth: usize) -> Option<String> {
         let Permits { suspend, call, .. } = self.permits;
-        let fits = |callee: &super::Function| {
-            call && (suspend || !callee.is_task) && result.is_none_or(|ty| callee.result == *ty)
+        let fits = |callee: &Function| {
+            call && (suspend || !callee.is_task)
+                && (result.is_none() || callee.result.as_ref() == result)
         };
         let callee = self.find(&self.functions.clone(), fits)?;
-        Some(format!("{}({})", callee.name, self.arguments(callee.params, depth)))
+        Some(self.call_of(&callee, depth))
     }
 
-    /// A value that is chosen from several, or taken out of a container.
-    fn choice(&mut self, ty: &Ty, depth: usize) -> Option<String> {
-        let fallback = self.expression(ty, depth);
-        let value = match self.rng.usize(..5) {
-            0 if !matches!(ty, Ty::Optional(_)) => {
-                format!("({} ?? {fallback})", self.expression(&ty.optional(), depth))
-            }
-            1 => format!(
-                "item({}, {}, {fallback})",
-                self.expression(&ty.array(), depth),
-                self.expression(&Ty::Int, depth)
-            ),
-            2 => format!("Box<{ty}>{{held: {fallback}}}.swap({})", self.expression(ty, depth)),
-            3 => {
-                let map =
-                    self.type_where(|map| matches!(map, Ty::Map(_, value) if **value == *ty))?;
-                let Ty::Map(key, _) = &map else { return None };
-                format!(
-                    "({}.get({}) ?? {fallback})",
-                    self.expression(&map, depth),
-                    self.expression(key, depth)
-                )
-            }
-            _ => format!(
-                "({} ? {} : {fallback})",
-                self.expression(&Ty::Bool, depth),
-                self.expression(ty, depth)
-            ),
-        };
-        Some(if let Ty::Optional(_) = ty { self.exactly(ty, &value) } else { value })
+    pub(super) fn call_of(&mut self, callee: &Function, depth: usize) -> String {
+        let count = callee.params.len() - usize::from(callee.has_default && self.rng.bool());
+        format!("{}({})", callee.name, self.arguments(&callee.params[..count], depth))
+    }
+
+    /// A value that is chosen from several.
+    fn choice(&mut self, ty: &Ty, depth: usize) -> String {
+        let forms = [
+            "(@b ? @T : @T)",
+            "(@b ? @T : @T)",
+            "item(@A, @i, @T)",
+            "Box<@Y>{held: @T}.swap(@T)",
+            "(@O ?? @T)",
+        ];
+        let form = self.pick(&forms);
+        let value = self.fill(form, "", &ty.array(), depth);
+        if ty.is_optional() { self.exactly(ty, &value) } else { value }
     }
 
     /// A value that is computed from one of another type.
     fn derived(&mut self, ty: &Ty, depth: usize) -> Option<String> {
-        let other = if let Ty::Array(_) = ty {
-            self.type_where(|ty| matches!(ty, Ty::Array(_)))?
-        } else {
-            self.any_type()
+        let other = self.any_type();
+        let field = self.find(&self.fields(other.element()), |field| field.ty == *ty.element());
+        let acts =
+            self.permits.call && matches!(other.element(), Ty::Actor | Ty::Class(_) | Ty::Kind);
+        let form = match (ty, &other, field) {
+            (Ty::Int, Ty::Actor | Ty::Class(_) | Ty::Kind, _) if acts && self.rng.bool() => {
+                "@@.act(@i)".to_owned()
+            }
+            (Ty::Int, Ty::Optional(_), _) if acts => "(@@?.act(@i) ?? @n)".to_owned(),
+            (Ty::Bool, ..) if other.is_comparable() && self.one_in(3) => {
+                format!("(@@ == {})", self.expression(&other, depth))
+            }
+            (Ty::Optional(class), Ty::Actor, _) if matches!(**class, Ty::Class(_)) => {
+                format!("(@@ as {class})")
+            }
+            (Ty::Optional(_), Ty::Optional(_), Some(field)) => format!("@@?.{}", field.name),
+            (Ty::Array(item), Ty::Array(from), _) => {
+                format!("@@.map({})", self.closure(&[(**from).clone()], item, false, depth))
+            }
+            (_, Ty::Struct(_) | Ty::Class(_) | Ty::Vector(_), Some(field)) if field.ty == *ty => {
+                format!("@@.{}", field.name)
+            }
+            _ => {
+                let form = self.rng.choice(forms::readings(ty, &other))?;
+                (other.is_comparable() || !form.contains("@=")).then(|| (*form).to_owned())?
+            }
         };
         let subject = self.expression(&other, depth);
-        Some(match (ty, &other) {
-            (Ty::Int, Ty::Array(_) | Ty::Map(..)) => format!("{subject}.len"),
-            (Ty::Int, Ty::Actor | Ty::Class(_) | Ty::Kind) if self.permits.call => {
-                format!("{subject}.act({})", self.expression(&Ty::Int, depth))
+        let value = self.fill(&form, &subject, &other, depth);
+        Some(if ty.is_optional() { self.exactly(ty, &value) } else { value })
+    }
+
+    /// The value of a variable that is declared with its type.
+    pub(super) fn initial_value(&mut self, ty: &Ty, depth: usize) -> String {
+        match ty {
+            Ty::Array(_) | Ty::Map(..) | Ty::Flags | Ty::Function if self.rng.bool() => {
+                self.literal_in_context(ty, depth.min(1))
             }
-            (Ty::Int, Ty::Function) if self.rng.bool() => {
-                format!("{subject}({})", self.expression(&Ty::Int, depth))
-            }
-            (Ty::Int, Ty::Function) => format!("unwind(3, {subject})"),
-            (Ty::Bool, Ty::Optional(_)) if self.rng.bool() => format!("({subject} == none)"),
-            (Ty::Bool, Ty::Array(item)) if self.rng.bool() => {
-                format!("{subject}.any({})", self.closure(&[(**item).clone()], ty, depth))
-            }
-            (Ty::Bool, _) if other.is_comparable() => {
-                format!("({subject} == {})", self.expression(&other, depth))
-            }
-            (Ty::String, _) if self.rng.bool() => format!("string({subject})"),
-            (Ty::String, _) => {
-                let (first, second) = (self.place(0)?, self.place(0)?);
-                [&first, &second].iter().all(|place| !place.name.contains('"')).then_some(())?;
-                format!("$\"{{{}:>6}}/{{{}}}\"", first.name, second.name)
-            }
-            (Ty::Optional(content), Ty::Actor) if matches!(**content, Ty::Class(_)) => {
-                format!("({subject} as {content})")
-            }
-            (Ty::Optional(content), Ty::Optional(holder)) => {
-                let field = self.find(&self.fields(holder), |field| field.ty == **content)?;
-                self.exactly(ty, &format!("{subject}?.{}", field.name))
-            }
-            (Ty::Array(item), Ty::Array(_)) if *ty == other => {
-                format!("{subject}.filter({})", self.closure(&[(**item).clone()], &Ty::Bool, depth))
-            }
-            (Ty::Array(item), Ty::Array(from)) => {
-                format!("{subject}.map({})", self.closure(&[(**from).clone()], item, depth))
-            }
-            _ => format!(
-                "{subject}.{}",
-                self.find(&self.fields(&other), |field| field.ty == *ty)?.name
-            ),
-        })
+            _ => self.expression(ty, depth),
+        }
     }
 }

@@ -1,22 +1,28 @@
 //! A seeded generator of well-typed programs that cover the whole language.
 //!
-//! Calls only go to functions that were declared earlier, and loops are short, so a program nearly
-//! always ends. Most of its work happens in jobs, so that one run-time error does not hide the rest.
+//! The seed chooses a program's size and the few types that it works with, so that even in a small one
+//! values flow from one statement to the next. Calls only go to functions that were declared earlier,
+//! and loops are short, so a program nearly always ends. Its work happens in jobs, and in functions
+//! named `step...` for the host to call, so that one run-time error does not hide the rest.
 
 mod declarations;
 mod expressions;
+mod files;
+mod forms;
+mod jobs;
 mod statements;
 mod types;
 
 use fastrand::Rng;
 
+pub use files::{ENTRY, File};
 use types::Ty;
 
-/// The program for `seed`.
-pub fn program(seed: u64) -> String {
-    let mut generator = Generator { rng: Rng::with_seed(seed), ..Generator::default() };
+/// The files of a program.
+pub fn program(rng: Rng) -> Vec<File> {
+    let mut generator = Generator { rng, ..Generator::default() };
     generator.declare_program();
-    generator.source
+    generator.files()
 }
 
 #[derive(Clone)]
@@ -30,7 +36,9 @@ struct Variable {
 struct Function {
     name: String,
     params: Vec<Ty>,
-    result: Ty,
+    /// Whether its last parameter has a default.
+    has_default: bool,
+    result: Option<Ty>,
     is_task: bool,
 }
 
@@ -39,26 +47,55 @@ struct Function {
 struct Permits {
     suspend: bool,
     leave_loop: bool,
-    /// The type that it may return.
+    /// The forms of the statements that leave the function or the state.
+    exits: Vec<String>,
+    /// The type that `@T` stands for in them.
     result: Option<Ty>,
     /// A struct's method that changes `this` cannot capture it.
     capture: bool,
     call: bool,
 }
 
+impl Permits {
+    /// What a top-level function or task may do.
+    fn of_function(suspend: bool) -> Permits {
+        Permits { suspend, capture: true, call: true, ..Permits::default() }
+    }
+
+    fn returning(self, result: Option<&Ty>) -> Permits {
+        let exit = if result.is_some() { "return @T;" } else { "return;" };
+        Permits { exits: vec![exit.to_owned()], result: result.cloned(), ..self }
+    }
+}
+
 #[derive(Default)]
 struct Generator {
     rng: Rng,
-    source: String,
+    /// The most that there is of each kind of declaration.
+    size: usize,
+    has_jobs: bool,
+    /// Whether it may use operations that fail at run time.
+    is_reckless: bool,
+    /// Whether it has only integers, in arrays and objects that alias, for the optimisers to reason about.
+    /// Its arrays start with four elements and are indexed freely.
+    is_dense: bool,
+    declarations: Vec<String>,
     names: usize,
     /// The types that variables may have.
     types: Vec<Ty>,
+    /// The lanes of its vectors, and the type of its graphs' places.
+    lanes: usize,
+    node: Ty,
     /// The fields of each struct and class, and the variants of each enum.
     structs: Vec<Vec<Variable>>,
     classes: Vec<Vec<Variable>>,
     enums: Vec<Vec<Vec<Variable>>>,
     symbols: usize,
+    /// The states without a frame.
+    states: Vec<String>,
     functions: Vec<Function>,
+    /// The types that need a function `as...`, which gives a value exactly that type.
+    casts: Vec<Ty>,
     /// The globals, then the fields and locals in scope.
     scope: Vec<Variable>,
     permits: Permits,
@@ -97,4 +134,12 @@ impl Generator {
         self.permits = outer.1;
         written
     }
+}
+
+fn list<T>(items: &[T], each: impl FnMut(&T) -> String, separator: &str) -> String {
+    items.iter().map(each).collect::<Vec<_>>().join(separator)
+}
+
+fn typed(variables: &[Variable]) -> String {
+    list(variables, |variable| format!("{} {}", variable.ty, variable.name), ", ")
 }

@@ -4,8 +4,9 @@ use std::fmt;
 
 use super::{Generator, Variable};
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub enum Ty {
+    #[default]
     Int,
     Float,
     Bool,
@@ -16,17 +17,23 @@ pub enum Ty {
     Array(Box<Ty>),
     Map(Box<Ty>, Box<Ty>),
     Optional(Box<Ty>),
+    Graph(Box<Ty>),
+    /// A generic, recursive enum.
+    Pile(Box<Ty>),
     Struct(usize),
     Class(usize),
     Enum(usize),
     /// The interface that every class implements.
     Actor,
-    /// The one set, and flags of it.
+    /// A set, and flags of it.
     Kind,
     Flags,
-    Graph,
-    /// `fn(int) -> int`.
+    Job,
+    State,
+    Snapshot,
+    /// `fn(int) -> int`, and the same as a task.
     Function,
+    Task,
 }
 
 impl fmt::Display for Ty {
@@ -42,14 +49,19 @@ impl fmt::Display for Ty {
             Ty::Array(item) => write!(f, "{item}[]"),
             Ty::Map(key, value) => write!(f, "map<{key}, {value}>"),
             Ty::Optional(content) => write!(f, "{content}?"),
+            Ty::Graph(node) => write!(f, "graph<{node}>"),
+            Ty::Pile(item) => write!(f, "Pile<{item}>"),
             Ty::Struct(index) => write!(f, "S{index}"),
             Ty::Class(index) => write!(f, "C{index}"),
             Ty::Enum(index) => write!(f, "E{index}"),
             Ty::Actor => f.write_str("Actor"),
             Ty::Kind => f.write_str("Kind"),
             Ty::Flags => f.write_str("flags<Kind>"),
-            Ty::Graph => f.write_str("graph<int>"),
+            Ty::Job => f.write_str("job"),
+            Ty::State => f.write_str("State"),
+            Ty::Snapshot => f.write_str("snapshot"),
             Ty::Function => f.write_str("(fn(int) -> int)"),
+            Ty::Task => f.write_str("(task fn(int) -> int)"),
         }
     }
 }
@@ -60,21 +72,58 @@ impl Ty {
     }
 
     pub fn optional(&self) -> Ty {
-        if let Ty::Optional(_) = self { self.clone() } else { Ty::Optional(Box::new(self.clone())) }
+        if self.is_optional() { self.clone() } else { Ty::Optional(Box::new(self.clone())) }
     }
 
-    /// Structs and enums are given no function fields, so they can always be compared.
+    pub fn is_optional(&self) -> bool {
+        matches!(self, Ty::Optional(_))
+    }
+
+    /// What a container holds, which `@T` stands for in its forms. Any other type is its own.
+    pub fn element(&self) -> &Ty {
+        match self {
+            Ty::Array(part) | Ty::Map(_, part) | Ty::Optional(part) | Ty::Pile(part) => part,
+            other => other,
+        }
+    }
+
+    /// Structs and enums are given only fields that can be compared.
     pub fn is_comparable(&self) -> bool {
         match self {
-            Ty::Array(part) | Ty::Map(_, part) | Ty::Optional(part) => part.is_comparable(),
-            other => *other != Ty::Function,
+            Ty::Function | Ty::Task | Ty::Snapshot => false,
+            _ => self.element() == self || self.element().is_comparable(),
         }
+    }
+
+    /// Whether it has literals that are constants.
+    pub fn is_simple(&self) -> bool {
+        matches!(self, Ty::Int | Ty::Float | Ty::Bool | Ty::String | Ty::Word | Ty::Kind)
+    }
+
+    /// The first struct and the first enum are given only fields that are keys.
+    pub fn is_key(&self) -> bool {
+        (self.is_simple() && *self != Ty::Float)
+            || matches!(self, Ty::Class(_) | Ty::Struct(0) | Ty::Enum(0))
+    }
+
+    pub fn has_zero(&self) -> bool {
+        use Ty::*;
+        matches!(self, Int | Float | Bool | String | Word | Text | Vector(_) | Flags)
+            || matches!(self, Array(_) | Map(..) | Optional(_) | Graph(_))
     }
 }
 
 impl Generator {
+    /// Half the time, that of a variable in scope.
     pub(super) fn any_type(&mut self) -> Ty {
-        if self.one_in(3) { Ty::Int } else { self.pick(&self.types.clone()) }
+        match self.rng.usize(..6) {
+            0 => Ty::Int,
+            1 if self.is_dense => Ty::Int,
+            1..4 if !self.scope.is_empty() => {
+                self.scope[self.rng.usize(..self.scope.len())].ty.clone()
+            }
+            _ => self.types[self.rng.usize(..self.types.len())].clone(),
+        }
     }
 
     pub(super) fn type_where(&mut self, test: impl Fn(&Ty) -> bool) -> Option<Ty> {
@@ -84,18 +133,16 @@ impl Generator {
     /// Adds `ty`, and some containers of it, to the types in use.
     pub(super) fn add_type(&mut self, ty: Ty) {
         self.types.push(ty.clone());
-        let container = match self.rng.usize(..6) {
-            0 | 1 => ty.array(),
-            2 => ty.optional(),
-            3 => {
-                let is_key = |key: &Ty| {
-                    matches!(
-                        key,
-                        Ty::Int | Ty::String | Ty::Word | Ty::Kind | Ty::Class(_) | Ty::Struct(0)
-                    )
-                };
-                Ty::Map(Box::new(self.type_where(is_key).unwrap_or(Ty::Int)), Box::new(ty))
+        let container = match self.rng.usize(..16) {
+            _ if ty.element().element() != ty.element() => return,
+            0..12 if self.is_dense && *ty.element() == ty => ty.array(),
+            _ if self.is_dense => return,
+            0..4 => ty.array(),
+            4 | 5 => ty.optional(),
+            6 | 7 => {
+                Ty::Map(Box::new(self.type_where(Ty::is_key).unwrap_or_default()), Box::new(ty))
             }
+            8 => Ty::Pile(Box::new(ty)),
             _ => return,
         };
         if !self.types.contains(&container) {
@@ -104,7 +151,17 @@ impl Generator {
     }
 
     pub(super) fn variable(&mut self, ty: Ty, assignable: bool) -> Variable {
-        Variable { name: self.name("v"), ty, assignable }
+        let prefix = if self.one_in(30) { "größe" } else { "v" };
+        Variable { name: self.name(prefix), ty, assignable }
+    }
+
+    /// Variables of types that pass `test`.
+    pub(super) fn variables(&mut self, count: usize, test: impl Fn(&Ty) -> bool) -> Vec<Variable> {
+        let variable = |_| {
+            let ty = Some(self.any_type()).filter(&test).unwrap_or_default();
+            self.variable(ty, true)
+        };
+        (0..count).map(variable).collect()
     }
 
     /// The fields that a value of `ty` has.
