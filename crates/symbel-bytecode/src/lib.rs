@@ -26,6 +26,7 @@ pub mod library;
 mod listing;
 mod module;
 mod ops;
+pub mod parallel;
 pub mod scalar;
 mod types;
 mod verify;

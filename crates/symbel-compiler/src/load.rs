@@ -5,6 +5,7 @@ use std::io;
 use std::sync::{Arc, LazyLock};
 
 use foldhash::HashMap;
+use symbel_bytecode::parallel;
 use symbel_syntax::ast::{self, ItemKind, SmolStr};
 use symbel_syntax::{Diagnostic, FileId, Span};
 
@@ -14,6 +15,9 @@ use crate::{MemorySources, Options, Sources, Syntax, library};
 
 /// The host's declarations, beside the entry file, for tools that run without the host.
 pub const HOST_FILE: &str = "host.extern.sy";
+
+/// About how fast source is parsed.
+const BYTES_PER_MICROSECOND: usize = 40;
 
 /// Who wrote a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -62,6 +66,7 @@ pub(crate) fn load(sources: &dyn Sources, entry: &str, options: &Options) -> Pro
         libraries,
         root,
         units: Vec::new(),
+        unparsed: Vec::new(),
         known: HashMap::default(),
         errors: Vec::new(),
     };
@@ -69,7 +74,9 @@ pub(crate) fn load(sources: &dyn Sources, entry: &str, options: &Options) -> Pro
     static PRELUDE: LazyLock<(Vec<Unit>, Vec<Diagnostic>)> = LazyLock::new(|| {
         let mut errors = Vec::new();
         let units = (0..).zip(library::FILES).map(|(id, &(path, text))| {
-            unit(FileId(id), path.to_owned(), "$prelude", Role::Prelude, parse(text), &mut errors)
+            let mut unit = Unit::new(path.to_owned(), "$prelude", Role::Prelude, text.into());
+            unit.set_syntax(FileId(id), parse(&unit.file.text), &mut errors);
+            unit
         });
         (units.collect(), errors)
     });
@@ -100,28 +107,28 @@ pub(crate) fn load(sources: &dyn Sources, entry: &str, options: &Options) -> Pro
     Project { units: loader.units, order, entry: file, host, errors: loader.errors }
 }
 
-fn parse(text: &str) -> Syntax {
+fn parse(text: &Arc<str>) -> Syntax {
     let parsed = symbel_syntax::parse(text);
-    Syntax { text: text.into(), tree: Arc::new(parsed.file), errors: parsed.errors }
+    Syntax { text: Arc::clone(text), tree: Arc::new(parsed.file), errors: parsed.errors }
 }
 
-fn unit(
-    id: FileId,
-    path: String,
-    module: &str,
-    role: Role,
-    parsed: Syntax,
-    errors: &mut Vec<Diagnostic>,
-) -> Unit {
-    let faults = parsed.errors.iter().map(|error| error.primary.span.start).collect();
-    errors.extend(parsed.errors.into_iter().map(|error| error.in_file(id)));
-    Unit {
-        file: File { path, text: parsed.text, built_in: role == Role::Prelude },
-        module: module.to_owned(),
-        role,
-        tree: parsed.tree,
-        imports: Vec::new(),
-        faults,
+impl Unit {
+    /// A file whose tree is still empty.
+    fn new(path: String, module: &str, role: Role, text: Arc<str>) -> Unit {
+        Unit {
+            file: File { path, text, built_in: role == Role::Prelude },
+            module: module.to_owned(),
+            role,
+            tree: Arc::default(),
+            imports: Vec::new(),
+            faults: Vec::new(),
+        }
+    }
+
+    fn set_syntax(&mut self, id: FileId, parsed: Syntax, errors: &mut Vec<Diagnostic>) {
+        self.faults = parsed.errors.iter().map(|error| error.primary.span.start).collect();
+        errors.extend(parsed.errors.into_iter().map(|error| error.in_file(id)));
+        (self.file.text, self.tree) = (parsed.text, parsed.tree);
     }
 }
 
@@ -134,6 +141,8 @@ struct Loader<'a> {
     /// The folder of the entry file, with its final separator.
     root: &'a str,
     units: Vec<Unit>,
+    /// The files that have been read since the last were parsed.
+    unparsed: Vec<FileId>,
     /// By path from the root.
     known: HashMap<(Role, String), FileId>,
     errors: Vec<Diagnostic>,
@@ -144,8 +153,13 @@ impl Loader<'_> {
         let id = FileId(self.units.len() as u32);
         let unit = match String::from_utf8(content) {
             Ok(text) => {
-                let parsed = self.sources.syntax(&path).unwrap_or_else(|| parse(&text));
-                unit(id, path, module, role, parsed, &mut self.errors)
+                let kept = self.sources.syntax(&path);
+                let mut unit = Unit::new(path, module, role, text.into());
+                match kept {
+                    Some(parsed) => unit.set_syntax(id, parsed, &mut self.errors),
+                    None => self.unparsed.push(id),
+                }
+                unit
             }
             Err(failure) => {
                 let valid = failure.utf8_error().valid_up_to();
@@ -153,13 +167,23 @@ impl Loader<'_> {
                     Diagnostic::error(Span::at(valid as u32), "this file is not valid UTF-8")
                         .with_help("save it with the encoding UTF-8");
                 self.errors.push(error.in_file(id));
-                let mut unit = unit(id, path, module, role, parse(""), &mut self.errors);
-                unit.file.text = String::from_utf8_lossy(&failure.as_bytes()[..valid]).into();
-                unit
+                let text = String::from_utf8_lossy(&failure.as_bytes()[..valid]);
+                Unit::new(path, module, role, text.into())
             }
         };
         self.units.push(unit);
         id
+    }
+
+    /// Parses the waiting files side by side.
+    fn parse_new_files(&mut self) {
+        let (files, units) = (std::mem::take(&mut self.unparsed), &self.units);
+        let text = |file: &FileId| &units[file.0 as usize].file.text;
+        let bytes: usize = files.iter().map(|file| text(file).len()).sum();
+        let all = parallel::map(&files, bytes / BYTES_PER_MICROSECOND, |file| parse(text(file)));
+        for (file, parsed) in files.into_iter().zip(all) {
+            self.units[file.0 as usize].set_syntax(file, parsed, &mut self.errors);
+        }
     }
 
     /// Walks the imports depth first, with a stack of its own, as they may form a long chain.
@@ -181,6 +205,7 @@ impl Loader<'_> {
     }
 
     fn read_imports(&mut self, file: FileId) {
+        self.parse_new_files();
         let Unit { tree, role, .. } = &self.units[file.0 as usize];
         let (tree, role) = (tree.clone(), *role);
         let mut imports = Vec::new();

@@ -4,8 +4,9 @@
 //! it. Each of the first classes that a function reads gets a *slot*: one bit of a [`Slots`].
 
 use foldhash::HashMap;
+use smallvec::SmallVec;
 use symbel_bytecode::analysis::Location;
-use symbel_bytecode::{Op, TypeId};
+use symbel_bytecode::{MAX_OBJECT_LEAVES, Op, TypeId};
 
 use crate::ir::{Body, Flow};
 use crate::program::Program;
@@ -13,10 +14,14 @@ use crate::program::Program;
 /// A set of slots.
 pub type Slots = u64;
 
+/// A load and its immediates, as one number.
+type Class = u64;
+
 pub struct Memory<'a> {
     program: &'a Program<'a>,
-    loads: Vec<(Op, Location)>,
-    slots: HashMap<Op, u8>,
+    /// By slot. There are few, so a search is quicker than hashing.
+    classes: SmallVec<[Class; 16]>,
+    locations: SmallVec<[Location; 16]>,
     /// What each call or resizing operation changes, as far as it was asked for.
     changed_by: HashMap<Op, Slots>,
     changed_in_loop: Vec<Slots>,
@@ -26,8 +31,8 @@ impl<'a> Memory<'a> {
     pub fn new(program: &'a Program<'a>, body: &Body, flow: &Flow) -> Memory<'a> {
         let mut memory = Memory {
             program,
-            loads: Vec::new(),
-            slots: HashMap::default(),
+            classes: SmallVec::new(),
+            locations: SmallVec::new(),
             changed_by: HashMap::default(),
             changed_in_loop: vec![0; flow.loops.all().len()],
         };
@@ -56,30 +61,25 @@ impl<'a> Memory<'a> {
         memory
     }
 
+    #[inline]
     fn track(&mut self, load: Op) {
-        let location = match load {
-            Op::GetField { ty, leaf } => Location::Field(ty, leaf),
-            Op::GetGlobal { global, leaf } | Op::GetColumn { global, leaf } => {
-                Location::Global(global, leaf)
-            }
-            Op::GetItem { ty, .. } => Location::Items(ty),
-            Op::Len { ty } | Op::PopItem { ty } => Location::Length(ty),
-            _ => return,
-        };
-        if self.loads.len() < Slots::BITS as usize {
-            self.slots.entry(load).or_insert_with(|| {
-                self.loads.push((load, location));
-                self.loads.len() as u8 - 1
-            });
+        if let Some((class, location)) = classify(load)
+            && self.classes.len() < Slots::BITS as usize
+            && !self.classes.contains(&class)
+        {
+            self.classes.push(class);
+            self.locations.push(location);
         }
     }
 
     pub fn slot_count(&self) -> usize {
-        self.loads.len()
+        self.classes.len()
     }
 
+    #[inline]
     pub fn slot(&self, load: Op) -> Option<usize> {
-        self.slots.get(&load).map(|&slot| slot.into())
+        let (class, _) = classify(load)?;
+        self.classes.iter().position(|&known| known == class)
     }
 
     /// The slots of the loads that may give another value after `op`, or fail where they did not.
@@ -100,14 +100,14 @@ impl<'a> Memory<'a> {
     }
 
     fn changed_by_summary(&mut self, op: Op) -> Slots {
-        if self.loads.is_empty() {
+        if self.classes.is_empty() {
             return 0;
         }
         *self.changed_by.entry(op).or_insert_with(|| {
             let summary = self.program.effects.of(op);
             let changed = |location| self.program.effects.may_write(&summary, location);
-            (self.loads.iter().rev())
-                .fold(0, |slots, load| slots << 1 | Slots::from(changed(load.1)))
+            (self.locations.iter().rev())
+                .fold(0, |slots, &at| slots << 1 | Slots::from(changed(at)))
         })
     }
 
@@ -119,6 +119,21 @@ impl<'a> Memory<'a> {
     pub fn is_stable(&self, load: Op, id: usize) -> bool {
         self.slot(load).is_some_and(|slot| self.changed_in_loop[id] >> slot & 1 == 0)
     }
+}
+
+#[inline]
+fn classify(load: Op) -> Option<(Class, Location)> {
+    let (row, id, leaf, location) = match load {
+        Op::GetField { ty, leaf } => (0, ty.0, leaf, Location::Field(ty, leaf)),
+        Op::GetGlobal { global, leaf } => (1, global.0, leaf, Location::Global(global, leaf)),
+        Op::GetColumn { global, leaf } => (2, global.0, leaf, Location::Global(global, leaf)),
+        Op::GetItem { ty, leaf } => (3, ty.0, leaf, Location::Items(ty)),
+        Op::Len { ty } => (4, ty.0, 0, Location::Length(ty)),
+        Op::PopItem { ty } => (5, ty.0, 0, Location::Length(ty)),
+        _ => return None,
+    };
+    const { assert!(MAX_OBJECT_LEAVES <= 1 << 24) };
+    Some((Class::from(id) << 32 | Class::from(leaf) << 8 | row, location))
 }
 
 /// Stands for a load that changes with the length of these arrays, except when they are pushed to.

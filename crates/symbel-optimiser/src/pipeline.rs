@@ -4,10 +4,14 @@
 //! that is still called is *finished*: its loops are worked on and it becomes bytecode again. Callers
 //! inline the prepared form, so no loop is peeled twice.
 //!
+//! A large program is shared among threads. A function sees only those that it leads to, which are
+//! prepared either by the same thread or at a lower level, so the result never depends on timing.
+//!
 //! A step gives `None` if SSA form would be too large. That function is then left as it came.
 
+use foldhash::{HashMap, HashSet};
 use symbel_bytecode::analysis::{Cfg, Liveness};
-use symbel_bytecode::{FuncId, Function, InitialValue, Op, Verified, entry};
+use symbel_bytecode::{FuncId, Function, InitialValue, Verified, entry, parallel};
 
 use crate::calls::Callees;
 use crate::calls::devirtualise::{Reach, devirtualise};
@@ -42,7 +46,7 @@ pub fn run(module: &Verified) -> Vec<Option<Function>> {
     graph::roots(module).for_each(|function| is_root[function.index()] = true);
     let mut pipeline = Pipeline {
         is_root,
-        callees: Callees(module.functions.iter().map(|_| None).collect()),
+        callees: Callees::new(module.functions.len()),
         runs_early: graph.runs_early(module),
         runs_once,
         program,
@@ -64,56 +68,75 @@ struct Pipeline<'a> {
 impl Pipeline<'_> {
     fn prepare_all(&mut self) {
         let module = self.program.module;
-        let mut computes = vec![None; module.functions.len()];
+        // A save may give these other values than their initialisers would.
+        let kept: HashSet<_> = module.continuity.kept.iter().copied().collect();
+        let mut computes: HashMap<FuncId, Vec<_>> = HashMap::default();
         for initialiser in &module.initialisers {
-            if let InitialValue::Computed(function) = initialiser.value {
-                computes[function.index()] = Some(initialiser);
+            if let InitialValue::Computed(function) = initialiser.value
+                && !kept.contains(&(initialiser.global, initialiser.symbol))
+            {
+                computes.entry(function).or_default().push(initialiser);
             }
         }
-        // A save may give these other values than their initialisers would.
-        let kept: foldhash::HashSet<_> = module.continuity.kept.iter().copied().collect();
-        computes
-            .iter_mut()
-            .for_each(|it| _ = it.take_if(|it| kept.contains(&(it.global, it.symbol))));
-        for function in self.graph.bottom_up(graph::roots(module)) {
-            let mut work =
-                Work::new(self, function, Body::import(&module.functions[function.index()]));
-            if work.repair_ssa().and_then(|()| work.prepare()).is_none() {
-                continue;
+
+        // The initialisers are the first roots. They take turns, as each may make a global constant.
+        let mut groups = self.graph.bottom_up(graph::roots(module));
+        let early = self.graph.bottom_up(graph::initialisers(module)).len();
+        for function in groups.drain(..early).flat_map(|group| group.functions) {
+            self.prepare(function);
+            if let Some((callee, all)) = self.callees.get(function).zip(computes.get(&function)) {
+                all.iter().for_each(|it| self.program.learn_from(it, &callee.body));
             }
-            let Work { mut body, flow, .. } = work;
-            if let Some(initialiser) = computes[function.index()] {
-                self.program.learn_from(initialiser, &body);
-            }
-            renumber(&mut body);
-            self.callees.insert(function, body, &flow);
+        }
+
+        groups.sort_by_key(|group| group.level);
+        for level in groups.chunk_by(|a, b| a.level == b.level) {
+            let micros = self.micros(level.iter().flat_map(|group| &group.functions));
+            parallel::map(level, micros, |group| {
+                group.functions.iter().for_each(|&function| self.prepare(function));
+            });
         }
     }
 
+    /// About how long a stage takes for `functions`: a microsecond for each register.
+    fn micros<'f>(&self, functions: impl Iterator<Item = &'f FuncId>) -> usize {
+        let originals = functions.filter_map(|id| self.program.module.functions.get(id.index()));
+        originals.map(|function| function.registers.len()).sum()
+    }
+
+    fn prepare(&self, function: FuncId) {
+        let original = &self.program.module.functions[function.index()];
+        let mut work = Work::new(self, function, Body::import(original));
+        if work.repair_ssa().and_then(|()| work.prepare()).is_some() {
+            renumber(&mut work.body);
+            // The copy has no spare capacity, and the next function reuses what this one leaves.
+            self.callees.insert(function, work.body.clone(), &work.flow);
+        }
+    }
+
+    /// Finishes the roots, then what they still call, and so on.
     fn finish_all(&self) -> Vec<Option<Function>> {
         let module = self.program.module;
         let mut variants = Variants::new(&self.program);
-        let mut functions: Vec<Option<Function>> = Vec::new();
-        let mut pending: Vec<FuncId> = graph::roots(module).collect();
-        while let Some(id) = pending.pop() {
-            functions.resize_with(
-                functions.len().max(module.functions.len()).max(id.index() + 1),
-                || None,
-            );
-            if functions[id.index()].is_some() {
-                continue;
+        let mut functions: Vec<Option<Function>> = vec![None; module.functions.len()];
+        let mut seen = HashSet::default();
+        let mut pending: Vec<FuncId> = graph::roots(module).filter(|&id| seen.insert(id)).collect();
+        while !pending.is_empty() {
+            let ids = std::mem::take(&mut pending);
+            let micros = self.micros(ids.iter());
+            let finished = parallel::map(&ids, micros, |&id| self.finish(id, &variants));
+            for (id, mut function) in ids.into_iter().zip(finished) {
+                variants.redirect_calls(&self.program, &self.callees, &mut function, |callee| {
+                    pending.extend(seen.insert(callee).then_some(callee));
+                });
+                functions.resize(functions.len().max(id.index() + 1), None);
+                functions[id.index()] = Some(function);
             }
-            let function = self.finish(id, &mut variants);
-            pending.extend(function.instrs().filter_map(|instr| match instr.op {
-                Op::Call { function } => Some(function),
-                _ => None,
-            }));
-            functions[id.index()] = Some(function);
         }
         functions
     }
 
-    fn finish(&self, id: FuncId, variants: &mut Variants) -> Function {
+    fn finish(&self, id: FuncId, variants: &Variants) -> Function {
         let variant = variants.get(id);
         let source = variant.map_or(id, |variant| variant.original);
         let original = &self.program.module.functions[source.index()];
@@ -129,7 +152,6 @@ impl Pipeline<'_> {
         if work.finish(id == source).is_none() {
             return original.clone();
         }
-        variants.redirect_calls(&self.program, &self.callees, &mut work.body);
         let function = emit(work.body, &work.flow, original);
         if has_tractable_liveness(&function) { function } else { original.clone() }
     }

@@ -1,6 +1,8 @@
 //! What is true of the whole program, and so in every function.
 
-use foldhash::HashMap;
+use std::borrow::Cow;
+
+use foldhash::{HashMap, HashMapExt};
 use symbel_bytecode::analysis::Effects;
 use symbel_bytecode::library::Access;
 use symbel_bytecode::{
@@ -14,7 +16,7 @@ pub struct Program<'a> {
     pub module: &'a Verified,
     pub effects: Effects,
     /// The leaves of read-only globals and column entries, by symbol.
-    constants: HashMap<(GlobalId, u32), Vec<Operand>>,
+    constants: HashMap<(GlobalId, u32), Cow<'a, [Operand]>>,
     /// The leaves of all the elements of each read-only global that is a frozen array of constants.
     tables: HashMap<GlobalId, Vec<Operand>>,
     /// For each global, whether its plain references are never null once the initialisers have run.
@@ -35,14 +37,14 @@ impl<'a> Program<'a> {
         let mut program = Program {
             module,
             effects: Effects::new(module),
-            constants: HashMap::default(),
+            constants: HashMap::with_capacity(module.initialisers.len()),
             tables: HashMap::default(),
             filled: filled_globals(module),
             implementers,
         };
         for initialiser in &module.initialisers {
             if let InitialValue::Constant(leaves) = &initialiser.value {
-                program.learn_constant(initialiser.global, initialiser.symbol, leaves);
+                program.learn_constant(initialiser, leaves.into());
             }
         }
         program
@@ -53,7 +55,7 @@ impl<'a> Program<'a> {
         let Block { insts, exit: Exit::Return(leaves), .. } = &body.blocks[0] else { return };
         let work: Vec<&Inst> = insts.iter().filter(|inst| !inst.is_burn()).collect();
         match work[..] {
-            [] => self.learn_constant(initialiser.global, initialiser.symbol, leaves),
+            [] => self.learn_constant(initialiser, leaves.clone().into()),
             [new, ref pushes @ .., freeze] => {
                 let is_new = |value: Operand| new.results.iter().any(|&reg| value == reg.into());
                 let is_constant_push = |push: &&Inst| {
@@ -82,9 +84,13 @@ impl<'a> Program<'a> {
         self.tables.get(&global).map(Vec::as_slice)
     }
 
-    fn learn_constant(&mut self, global: GlobalId, symbol: u32, leaves: &[Operand]) {
+    fn learn_constant(
+        &mut self,
+        &Initialiser { global, symbol, .. }: &Initialiser,
+        leaves: Cow<'a, [Operand]>,
+    ) {
         if !self.module.globals[global.index()].mutable {
-            self.constants.insert((global, symbol), leaves.to_vec());
+            self.constants.insert((global, symbol), leaves);
         }
     }
 

@@ -83,7 +83,8 @@ impl Cfg {
         let mut order = Vec::with_capacity(count);
         let mut search = Vec::with_capacity(count);
         search.push((BlockId(0), BlockId(0)));
-        let mut path = vec![(BlockId(0), successors.get(0).iter())];
+        let mut path = Vec::with_capacity(count);
+        path.push((BlockId(0), successors.get(0).iter()));
         while let Some((block, rest)) = path.last_mut() {
             // From the back, so that a branch's first target comes first in the order.
             match rest.rfind(|next| rank[next.index()] == NONE) {

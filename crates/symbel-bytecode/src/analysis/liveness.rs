@@ -50,8 +50,8 @@ impl Liveness {
         let mut live_in = vec![SmallVec::new(); cfg.block_count()];
         let mut live = vec![0u64; cfg.block_count()];
         let mut written = live.clone();
-        let mut reached = Vec::new();
-        let mut pending = BinaryHeap::new();
+        let mut reached = Vec::with_capacity(cfg.block_count());
+        let mut pending = BinaryHeap::with_capacity(cfg.block_count());
         for (group, accesses) in accesses(function, cfg).iter().enumerate() {
             for access in accesses {
                 written[access.block.index()] = access.written;
@@ -123,7 +123,8 @@ impl Liveness {
 
 fn accesses(function: &Function, cfg: &Cfg) -> Vec<Vec<Access>> {
     let mut groups: Vec<Vec<Access>> = Vec::new();
-    groups.resize_with(function.registers.len().div_ceil(64), Vec::new);
+    let list = || Vec::with_capacity(cfg.order().len().min(32));
+    groups.resize_with(function.registers.len().div_ceil(64), list);
     for &block in cfg.order() {
         let mut note = |reg: Reg, writes: bool| {
             let (group, bit) = split(reg);

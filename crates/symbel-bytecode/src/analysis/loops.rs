@@ -44,6 +44,7 @@ impl Loops {
                 continue;
             }
             let id = loops.len();
+            pending.reserve(if id == 0 { cfg.block_count() } else { 0 });
             loops.push(Loop { header, parent: None, depth: 1, subtree: (0, 1) });
             outer.push(id);
             innermost[header.index()] = Some(id);

@@ -1,6 +1,6 @@
 //! Checks everything in a module but the blocks of its functions.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::{Check, Verified, ensure, lookup, typing};
 use crate::{
@@ -189,7 +189,8 @@ fn check_globals(module: &Verified) -> Check {
 }
 
 fn check_initialisers(module: &Verified) -> Check {
-    let mut seen = HashSet::default();
+    // A bit for each entry, as a large set has hundreds of thousands.
+    let mut seen: HashMap<_, u64> = HashMap::default();
     for initialiser in &module.initialisers {
         let global = lookup(&module.globals, initialiser.global, "global")?;
         let name = &global.name.text;
@@ -199,10 +200,10 @@ fn check_initialisers(module: &Verified) -> Check {
             "`{name}` has no entry {}",
             initialiser.symbol
         );
-        ensure!(
-            seen.insert((initialiser.global, initialiser.symbol)),
-            "`{name}` is initialised twice"
-        );
+        let bits = seen.entry((initialiser.global, initialiser.symbol / 64)).or_default();
+        let bit = 1 << (initialiser.symbol % 64);
+        ensure!(*bits & bit == 0, "`{name}` is initialised twice");
+        *bits |= bit;
         check_initial_value(module, &initialiser.value, global.ty, name)?;
     }
     Ok(())

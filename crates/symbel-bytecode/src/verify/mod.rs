@@ -19,7 +19,10 @@ use std::ops::Deref;
 
 use foldhash::HashSet;
 
-use crate::{BlockId, FuncId, GlobalId, Kind, Layout, Layouts, Module, Type, TypeId};
+use crate::{BlockId, FuncId, GlobalId, Kind, Layout, Layouts, Module, Type, TypeId, parallel};
+
+/// About how fast code is checked.
+const REGISTERS_PER_MICROSECOND: usize = 8;
 
 /// Checks a module.
 pub fn verify(module: Module) -> Result<Verified, VerifyError> {
@@ -27,20 +30,23 @@ pub fn verify(module: Module) -> Result<Verified, VerifyError> {
     let verified = declarations::check_types(module).map_err(outside_code)?;
     declarations::check_tables(&verified).map_err(outside_code)?;
     continuity::check(&verified).map_err(outside_code)?;
-    for (index, function) in verified.functions.iter().enumerate() {
-        typing::check(&verified, function).and_then(|()| flow::check(function)).map_err(
-            |flaw| VerifyError {
-                message: format!(
-                    "in function `{}`, block {}: {}",
-                    function.name, flaw.block.0, flaw.message
-                ),
-                position: Some(CodePosition {
-                    function: FuncId::new(index),
-                    block: flaw.block,
-                    instr: flaw.instr,
-                }),
-            },
-        )?;
+    let registers: usize = verified.functions.iter().map(|it| it.registers.len()).sum();
+    let outcomes =
+        parallel::map(&verified.functions, registers / REGISTERS_PER_MICROSECOND, |function| {
+            typing::check(&verified, function).and_then(|()| flow::check(function))
+        });
+    for (index, (function, outcome)) in verified.functions.iter().zip(outcomes).enumerate() {
+        outcome.map_err(|flaw| VerifyError {
+            message: format!(
+                "in function `{}`, block {}: {}",
+                function.name, flaw.block.0, flaw.message
+            ),
+            position: Some(CodePosition {
+                function: FuncId::new(index),
+                block: flaw.block,
+                instr: flaw.instr,
+            }),
+        })?;
     }
     Ok(verified)
 }

@@ -1,5 +1,6 @@
 //! Which function may call which.
 
+use smallvec::SmallVec;
 use symbel_bytecode::library::Access;
 use symbel_bytecode::{FuncId, InitialValue, Module, Op, Type, TypeId};
 
@@ -15,6 +16,28 @@ pub struct CallGraph {
     /// For each function, how many instructions call it by name.
     pub call_counts: Vec<u32>,
 }
+
+/// Functions that lead to each other, or one that is in no cycle.
+pub struct Group {
+    /// Each comes after its callees, as far as the cycles allow.
+    pub functions: SmallVec<[FuncId; 4]>,
+    /// Above that of every other group that it leads to.
+    pub level: u32,
+}
+
+/// A node on the path of the search for groups.
+struct Visit {
+    node: usize,
+    number: u32,
+    next_edge: usize,
+    /// How many nodes were waiting for a group when the search came here.
+    waiting: usize,
+    /// The highest level that was met below it.
+    level: u32,
+}
+
+const UNSEEN: u32 = 0;
+const GROUPED: u32 = u32::MAX;
 
 impl CallGraph {
     pub fn new(program: &Program) -> CallGraph {
@@ -57,40 +80,69 @@ impl CallGraph {
         CallGraph { first_table, calls, makes, call_counts }
     }
 
-    /// The functions that `roots` lead to, each after its callees unless they are in a cycle with it.
-    pub fn bottom_up(&self, roots: impl Iterator<Item = FuncId>) -> Vec<FuncId> {
-        self.postorder(roots, &self.makes)
+    /// The functions that `roots` lead to, each group after those that it leads to.
+    pub fn bottom_up(&self, roots: impl Iterator<Item = FuncId>) -> Vec<Group> {
+        self.groups(roots, &self.makes)
     }
 
     /// For each function, whether it may run while the globals are being initialised.
     pub fn runs_early(&self, module: &Module) -> Vec<bool> {
         let mut early = vec![false; self.first_table];
-        for function in self.postorder(initialisers(module), &[]) {
-            early[function.index()] = true;
+        for group in self.groups(initialisers(module), &[]) {
+            group.functions.iter().for_each(|function| early[function.index()] = true);
         }
         early
     }
 
-    fn postorder(&self, roots: impl Iterator<Item = FuncId>, extra: &[Vec<u32>]) -> Vec<FuncId> {
-        let edges = |node: u32| {
-            let extra = extra.get(node as usize).map_or(&[][..], Vec::as_slice);
-            (node, self.calls[node as usize].iter().chain(extra))
+    /// Tarjan's search for strongly connected components, with each one's members in postorder.
+    fn groups(&self, roots: impl Iterator<Item = FuncId>, extra: &[Vec<u32>]) -> Vec<Group> {
+        let edge = |node: usize, index: usize| {
+            let calls = &self.calls[node];
+            calls.get(index).or_else(|| extra.get(node)?.get(index - calls.len())).copied()
         };
-        let mut seen = vec![false; self.calls.len()];
-        let mut visit = |node: u32| !std::mem::replace(&mut seen[node as usize], true);
-        let (mut order, mut path) = (Vec::new(), Vec::new());
+        // For each node, the least number of those without a group that it is known to lead to.
+        let mut lowest = vec![UNSEEN; self.calls.len()];
+        let mut levels = vec![0; self.calls.len()];
+        let (mut groups, mut waiting, mut path) = (Vec::new(), Vec::new(), Vec::new());
+        let mut numbers = 1..;
+        let mut enter = |node: usize, lowest: &mut [u32], waiting: usize| {
+            lowest[node] = numbers.next().unwrap_or_default();
+            Visit { node, number: lowest[node], next_edge: 0, waiting, level: 0 }
+        };
         for root in roots {
-            path.extend(visit(root.0).then(|| edges(root.0)));
-            while let Some((node, rest)) = path.last_mut() {
-                if let Some(&next) = rest.find(|&&next| visit(next)) {
-                    path.push(edges(next));
-                } else {
-                    order.extend(((*node as usize) < self.first_table).then_some(FuncId(*node)));
-                    path.pop();
+            if lowest[root.index()] == UNSEEN {
+                path.push(enter(root.index(), &mut lowest, 0));
+            }
+            while let Some(visit) = path.last_mut() {
+                match edge(visit.node, visit.next_edge).map(|next| next as usize) {
+                    // The edge is looked at again on the way back.
+                    Some(next) if lowest[next] == UNSEEN => {
+                        path.push(enter(next, &mut lowest, waiting.len()));
+                    }
+                    Some(next) => {
+                        lowest[visit.node] = lowest[visit.node].min(lowest[next]);
+                        visit.level = visit.level.max(levels[next]);
+                        visit.next_edge += 1;
+                    }
+                    None => {
+                        waiting.push(visit.node);
+                        levels[visit.node] = visit.level;
+                        if lowest[visit.node] == visit.number {
+                            let (members, level) = (&waiting[visit.waiting..], visit.level + 1);
+                            for &member in members {
+                                (lowest[member], levels[member]) = (GROUPED, level);
+                            }
+                            let members = waiting.drain(visit.waiting..);
+                            let functions = members.filter(|&node| node < self.first_table);
+                            let functions = functions.map(FuncId::new).collect();
+                            groups.push(Group { functions, level });
+                        }
+                        path.pop();
+                    }
                 }
             }
         }
-        order
+        groups
     }
 }
 

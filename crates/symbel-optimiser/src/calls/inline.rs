@@ -68,7 +68,8 @@ impl Inliner<'_> {
         (block, depth): (BlockId, usize),
     ) -> bool {
         let Some(callee) = self.callees.get(function) else { return false };
-        if callee.is_recursive || callee.body.sites.is_empty() != body.sites.is_empty() {
+        let sites_differ = callee.body.sites.is_empty() != body.sites.is_empty();
+        if callee.is_recursive || sites_differ && callee.body.insts().next().is_some() {
             return false;
         }
         if body[block].is_cold() || self.runs_once && depth == 0 {
@@ -76,7 +77,7 @@ impl Inliner<'_> {
         }
         let mut limit = limit(callee, depth)
             + 2 * call.args.iter().filter(|arg| arg.reg().is_none()).count().min(4);
-        if callee.narrowed_by(self.program, body, call).next().is_some() {
+        if callee.narrowed_by(self.program, &body.kinds, &call.args).next().is_some() {
             limit += KNOWN_TYPE_BONUS;
         }
         if self.call_counts[function.index()] == 1
@@ -118,6 +119,7 @@ pub(super) fn splice(
     let mut sites = SiteCopier::new(&callee.sites, Some(call.site));
     let first_register = body.kinds.len() as u32;
     body.kinds.extend(&callee.kinds);
+    body.blocks.reserve(callee.blocks.len());
     for block in &callee.blocks {
         let mut block = block.clone();
         block.rename(|reg| Reg(reg.0 + first_register));

@@ -6,6 +6,8 @@ pub mod inline;
 pub mod recursion;
 pub mod specialise;
 
+use std::sync::OnceLock;
+
 use symbel_bytecode::{BlockId, Exit, FuncId, Kind, Op, Operand};
 
 use crate::ir::{Block, Body, Flow, Inst};
@@ -22,14 +24,18 @@ pub struct Callee {
 }
 
 /// The functions that have been optimised so far, by id.
-pub struct Callees(pub Vec<Option<Callee>>);
+pub struct Callees(Vec<OnceLock<Callee>>);
 
 impl Callees {
-    pub fn get(&self, function: FuncId) -> Option<&Callee> {
-        self.0.get(function.index())?.as_ref()
+    pub fn new(count: usize) -> Callees {
+        Callees((0..count).map(|_| OnceLock::new()).collect())
     }
 
-    pub fn insert(&mut self, function: FuncId, body: Body, flow: &Flow) {
+    pub fn get(&self, function: FuncId) -> Option<&Callee> {
+        self.0.get(function.index())?.get()
+    }
+
+    pub fn insert(&self, function: FuncId, body: Body, flow: &Flow) {
         let mut dispatches_on = 0;
         let mut note = |value: Operand| {
             let mut params = body.blocks[0].params.iter().take(u64::BITS as usize);
@@ -48,7 +54,7 @@ impl Callees {
             }
         }
         let is_recursive = body.insts().any(|inst| inst.op == Op::Call { function });
-        self.0[function.index()] = Some(Callee {
+        self.0[function.index()].get_or_init(|| Callee {
             size: body.size(),
             has_loops: !flow.loops.all().is_empty(),
             is_recursive,
@@ -65,15 +71,16 @@ impl Callee {
         (0..count).filter(|position| self.dispatches_on >> position & 1 != 0)
     }
 
-    /// Those of them for which `call` passes an object of a known type where any would do.
+    /// Those of them for which `args`, in registers of `kinds`, have an object of a known type where
+    /// any would do.
     fn narrowed_by(
         &self,
         program: &Program,
-        caller: &Body,
-        call: &Inst,
+        kinds: &[Kind],
+        args: &[Operand],
     ) -> impl Iterator<Item = (usize, Kind)> {
         self.dispatchers().filter_map(|position| {
-            let given = caller.kinds[call.args[position].reg()?.index()];
+            let given = kinds[args[position].reg()?.index()];
             let declared = self.body.kinds[self.body.blocks[0].params[position].index()];
             let narrows =
                 program.exact_type(given).is_some() && program.exact_type(declared).is_none();

@@ -3,7 +3,7 @@
 
 use foldhash::HashMap;
 use smallvec::SmallVec;
-use symbel_bytecode::{FuncId, Kind, Op};
+use symbel_bytecode::{FuncId, Function, Kind, Op};
 
 use super::Callees;
 use crate::ir::{Body, Budget};
@@ -51,20 +51,23 @@ impl Variants {
         self.all.get(function.index().checked_sub(self.first)?)
     }
 
-    /// Points the calls of `body` at copies. No pass may follow that asks what a call does.
-    pub fn redirect_calls(&mut self, program: &Program, callees: &Callees, body: &mut Body) {
-        for index in 0..body.blocks.len() {
-            for position in 0..body.blocks[index].insts.len() {
-                let call = &body.blocks[index].insts[position];
-                if let Op::Call { function: original } = call.op
-                    && let Some(callee) =
-                        callees.get(original).filter(|callee| callee.size <= MAX_SIZE)
-                    && let params = callee.narrowed_by(program, body, call).collect()
-                    && let Some(function) = self.id_of(Variant { original, params }, callee.size)
-                {
-                    body.blocks[index].insts[position].op = Op::Call { function };
-                }
+    /// Points the calls of `caller` at copies, and shows `visit` where each of its calls goes.
+    pub fn redirect_calls(
+        &mut self,
+        program: &Program,
+        callees: &Callees,
+        caller: &mut Function,
+        mut visit: impl FnMut(FuncId),
+    ) {
+        for call in caller.blocks.iter_mut().flat_map(|block| &mut block.instrs) {
+            let Op::Call { function } = &mut call.op else { continue };
+            if let Some(callee) = callees.get(*function).filter(|callee| callee.size <= MAX_SIZE)
+                && let params = callee.narrowed_by(program, &caller.registers, &call.args).collect()
+                && let Some(copy) = self.id_of(Variant { original: *function, params }, callee.size)
+            {
+                *function = copy;
             }
+            visit(*function);
         }
     }
 

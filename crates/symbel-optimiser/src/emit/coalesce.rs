@@ -86,7 +86,7 @@ fn absorb(long: &mut Life, short: &Life) -> bool {
 fn lives(body: &Body, flow: &Flow, wanted: &[bool], budget: &mut Budget) -> Vec<Life> {
     let mut bounds = vec![(0, 0); body.blocks.len()];
     let mut births = vec![(BlockId(0), 0); wanted.len()];
-    let mut mentions = Vec::new();
+    let mut mentions = Vec::with_capacity(wanted.len());
     let mut point = 0;
     for &id in flow.cfg.order() {
         let (block, start) = (&body[id], point);

@@ -21,19 +21,23 @@ pub fn emit(mut body: Body, flow: &Flow, original: &Function) -> Function {
     renumber(&mut body);
     let mut sites = Vec::with_capacity(body.sites.len());
     let mut copier = SiteCopier::new(&body.sites, None);
-    let blocks =
-        body.blocks.into_iter().map(|block| {
-            let instrs = block.insts.into_iter().map(|Inst { op, results, args, site, .. }| {
-                Instr { op, results, args, site: copier.copy(site, &mut sites) }
-            });
-            symbel_bytecode::Block { instrs: instrs.collect(), exit: block.exit }
+    // Draining gives each list a new allocation of its exact size.
+    let blocks = body.blocks.drain(..).map(|mut block| {
+        let instrs = block.insts.drain(..).map(|Inst { op, results, args, site, .. }| Instr {
+            op,
+            results,
+            args,
+            site: copier.copy(site, &mut sites),
         });
+        symbel_bytecode::Block { instrs: instrs.collect(), exit: block.exit }
+    });
+    let blocks = blocks.collect();
     Function {
         name: original.name.clone(),
         params: original.params,
         results: original.results.clone(),
-        registers: body.kinds,
-        blocks: blocks.collect(),
+        registers: body.kinds.clone(),
+        blocks,
         sites,
     }
 }

@@ -287,7 +287,7 @@ pub struct Scoped<T> {
 
 impl<T: Copy> Scoped<T> {
     pub fn new(values: Vec<T>) -> Scoped<T> {
-        Scoped { values, undo: Vec::new() }
+        Scoped { undo: Vec::with_capacity(values.len().min(32)), values }
     }
 
     pub fn get(&self, index: usize) -> T {

@@ -92,7 +92,7 @@ fn place_params(body: &mut Body, flow: &Flow, variables: &[Variable]) -> Option<
     let mut budget =
         Budget(BASE_BUDGET + BUDGET_PER_INSTRUCTION * (body.size() + body.blocks.len()));
     let frontiers = Frontiers::new(flow, &mut budget)?;
-    let mut definitions = Vec::new();
+    let mut definitions = Vec::with_capacity(variables.len());
     for &id in flow.cfg.order() {
         let mut position = 0;
         body[id].each_definition(|reg| {

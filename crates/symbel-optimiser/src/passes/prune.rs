@@ -57,7 +57,8 @@ pub fn prune(body: &mut Body, flow: &Flow) -> bool {
 
 fn mark(body: &Body, flow: &Flow) -> Vec<bool> {
     let mut origins = vec![Origin::Fixed; body.kinds.len()];
-    let mut marks = Marks { live: vec![false; body.kinds.len()], pending: Vec::new() };
+    let pending = Vec::with_capacity(body.kinds.len());
+    let mut marks = Marks { live: vec![false; body.kinds.len()], pending };
     for (block, id) in body.blocks.iter().zip((0..).map(BlockId)) {
         for (param, position) in block.params.iter().zip(0..) {
             origins[param.index()] = Origin::Param(id, position);
