@@ -1,6 +1,6 @@
 //! Globals and constants: their types, their first values, and the order in which they get them.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use symbel_bytecode::Native;
 use symbel_syntax::ast::{self, VarKeyword};
 use symbel_syntax::{FileId, Span};
@@ -44,6 +44,8 @@ pub(super) struct Globals {
     pub places: HashMap<GlobalId, super::Place>,
     /// For each column, the host's function that gives the values of its symbols.
     pub getters: HashMap<GlobalId, FuncId>,
+    /// For each column, the default that serves all its symbols, once one has used it.
+    pub shared: HashMap<GlobalId, InitialValue>,
 }
 
 struct Unordered {
@@ -212,6 +214,21 @@ impl<'a> Checker<'a> {
         result
     }
 
+    /// Lets later entries of a column start as the latest initialiser, which names nothing, says.
+    pub fn share_initialiser(&mut self) {
+        if let Some(Unordered { initialiser, .. }) = self.globals.initialisers.last() {
+            self.globals.shared.insert(initialiser.global, initialiser.value.clone());
+        }
+    }
+
+    /// Gives an entry the value that its column shares, and tells whether there is one.
+    pub fn initialise_as_shared(&mut self, (global, symbol): Slot, position: (u32, u32)) -> bool {
+        let Some(value) = self.globals.shared.get(&global).cloned() else { return false };
+        let initialiser = Initialiser { global, symbol, value };
+        self.globals.initialisers.push(Unordered { initialiser, position, mentions: Vec::new() });
+        true
+    }
+
     /// Records that the initialiser being checked, if any, names this slot.
     pub fn mention(&mut self, slot: Slot) {
         if let Some(mentions) = &mut self.body.mentions {
@@ -223,9 +240,11 @@ impl<'a> Checker<'a> {
     /// them must read too early, which is an error only if it happens.
     pub fn order_initialisers(&mut self) {
         let mut all = std::mem::take(&mut self.globals.initialisers);
-        all.sort_by_key(|entry| entry.position);
+        all.sort_by_cached_key(|entry| entry.position);
+        let named: HashSet<Slot> = all.iter().flat_map(|entry| &entry.mentions).copied().collect();
         let slots = all.iter().map(|entry| (entry.initialiser.global, entry.initialiser.symbol));
-        let by_slot: HashMap<Slot, usize> = slots.zip(0..).collect();
+        let by_slot: HashMap<Slot, usize> =
+            slots.zip(0..).filter(|(slot, _)| named.contains(slot)).collect();
         let mut is_entered = vec![false; all.len()];
         let mut stack: Vec<_> = (0..all.len()).rev().map(|index| (index, false)).collect();
         while let Some((index, is_ready)) = stack.pop() {

@@ -395,6 +395,11 @@ impl<'a> Checker<'a> {
             None => (set_file, field.name.span, default, Span::at(item.span.end - 1)),
         };
         let order = self.position(file, order);
+        // Most symbols leave out most fields, and a plain default is the same code for all of them.
+        let is_shared = given.is_none() && !item.is_extern && source.is_none_or(is_plain);
+        if is_shared && self.initialise_as_shared((column, subject.id), order) {
+            return;
+        }
         self.within(EnvId::of(home), |this| {
             this.body.subject = Some((subject.ty, subject.id));
             this.body.symbol = given.map(|_| subject.symbol);
@@ -408,6 +413,9 @@ impl<'a> Checker<'a> {
                 None => this.zero_or_report(ty, field.name),
             });
         });
+        if is_shared {
+            self.share_initialiser();
+        }
     }
 
     /// The host's function `Set.field`, which gives that field of one of its symbols.
@@ -424,6 +432,19 @@ impl<'a> Checker<'a> {
             (vec![symbol], result, Body::Host(text));
         self.globals.getters.insert(column, getter);
         getter
+    }
+}
+
+/// Whether `value` is a literal, or an array of literals, and so cannot name the symbol that it is for.
+fn is_plain(value: &ast::Expr) -> bool {
+    use ast::ExprKind::{Array, Bool, Float, Int, Map, None, String, Word};
+    let is_scalar = |value: &ast::Expr| {
+        matches!(value.kind, Int(_) | Float(_) | Bool(_) | None | String(_) | Word(_))
+    };
+    match &value.kind {
+        Array(items) => items.iter().all(is_scalar),
+        Map(entries) => entries.is_empty(),
+        _ => is_scalar(value),
     }
 }
 

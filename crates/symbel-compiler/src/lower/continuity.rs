@@ -165,10 +165,13 @@ impl<'p> Unit<'p> {
         let named = |initialiser: &hir::Initialiser| {
             let hir::InitialValue::Computed(source) = initialiser.value else { return None };
             let TyKind::Set(set) = program[program[initialiser.global].set?] else { return None };
-            let symbol = &program[set].symbols[initialiser.symbol as usize - 1];
-            Some((source, format!("{}.{}", program[set].name.text, symbol.name.text)))
+            Some((source, (&program[set], initialiser.symbol as usize)))
         };
-        program.initialisers.iter().filter_map(named).collect()
+        let all: HashMap<_, _> = program.initialisers.iter().filter_map(named).collect();
+        let path = |(set, id): (&hir::Set, usize)| {
+            format!("{}.{}", set.name.text, set.symbols[id - 1].name.text)
+        };
+        all.into_iter().map(|(source, symbol)| (source, path(symbol))).collect()
     }
 
     /// The read-only values that could come out differently if they were computed again.

@@ -83,16 +83,20 @@ impl Unit<'_> {
         if reached.is_empty() {
             return;
         }
-        // The turn of each entry, and under the symbol 0 that of a column's last.
-        let mut turns = HashMap::default();
+        // For each global, the turn of each entry, and under the symbol 0 that of a column's last.
+        let mut turns: Vec<Vec<Option<usize>>> = vec![Vec::new(); self.module.globals.len()];
         for (turn, initialiser) in initialisers.iter().enumerate() {
-            turns.insert((initialiser.global, i64::from(initialiser.symbol)), turn);
-            turns.insert((initialiser.global, 0), turn);
+            let (own, symbol) =
+                (&mut turns[initialiser.global.index()], initialiser.symbol as usize);
+            own.resize(own.len().max(symbol + 1), None);
+            (own[symbol], own[0]) = (Some(turn), Some(turn));
         }
         for (id, earliest) in reached {
             self.check_reads_in(id, |global, symbol| {
                 let symbol = if let Operand::Int(id) = symbol { id } else { 0 };
-                turns.get(&(global, symbol)).is_some_and(|&turn| turn >= earliest)
+                let turn =
+                    usize::try_from(symbol).ok().and_then(|at| turns[global.index()].get(at));
+                turn.is_some_and(|&turn| turn >= Some(earliest))
             });
         }
     }

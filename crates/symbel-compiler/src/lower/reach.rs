@@ -83,8 +83,9 @@ pub(super) fn first_reached(
     let mut called = HashSet::default();
     let mut made = HashSet::default();
     let mut uncalled: HashMap<Target, Vec<Target>> = HashMap::default();
+    let mut unvisited = Vec::new();
     for (label, root) in roots {
-        let mut unvisited = vec![Target::Function(root)];
+        unvisited.push(Target::Function(root));
         while let Some(target) = unvisited.pop() {
             if !called.insert(target) {
                 continue;
