@@ -4,7 +4,7 @@
 use foldhash::HashMap;
 use symbel_bytecode::analysis::{Cfg, Liveness};
 use symbel_bytecode::debug::{Callable, DebugInfo, Holder, Routine, Statement, Storage, Variable};
-use symbel_bytecode::{BlockId, FileId, FuncId, Function, Kind, Module, Reg, TypeId};
+use symbel_bytecode::{BlockId, FileId, FuncId, Function, Module, Reg};
 use symbel_syntax::LineIndex;
 
 use crate::Spans;
@@ -99,14 +99,7 @@ impl Describer<'_> {
     fn write(&mut self, outer: Option<usize>, register: Reg) -> Option<usize> {
         let number = self.names.map_or(Some(register.0), |names| names.get(&register).copied());
         let Some(name) = number.map(|number| format!("r{number}")) else { return outer };
-        let ty = match self.function.registers[register.index()] {
-            Kind::Int => TypeId::INT,
-            Kind::Float => TypeId::FLOAT,
-            Kind::Vec2 => TypeId::VEC2,
-            Kind::Vec3 => TypeId::VEC3,
-            Kind::Vec4 => TypeId::VEC4,
-            Kind::Ref(ty) | Kind::Nullable(ty) => ty,
-        };
+        let ty = self.function.registers[register.index()].plain_type();
         let holders = vec![Holder { register, mirror: None }];
         self.info.variables.push(Variable { name, ty, outer, storage: Storage::Value, holders });
         Some(self.info.variables.len() - 1)

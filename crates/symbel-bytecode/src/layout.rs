@@ -45,6 +45,18 @@ impl Kind {
         if matches!(self, Kind::Vec3 | Kind::Vec4) { 2 } else { 1 }
     }
 
+    /// The type of a register that is known only by its kind.
+    pub fn plain_type(self) -> TypeId {
+        match self {
+            Kind::Int => TypeId::INT,
+            Kind::Float => TypeId::FLOAT,
+            Kind::Vec2 => TypeId::VEC2,
+            Kind::Vec3 => TypeId::VEC3,
+            Kind::Vec4 => TypeId::VEC4,
+            Kind::Ref(ty) | Kind::Nullable(ty) => ty,
+        }
+    }
+
     /// How many lanes it has, if it is a vector.
     #[inline]
     pub fn lanes(self) -> Option<usize> {

@@ -279,4 +279,8 @@ natives! {
     Snapshot "snapshot" () -> (SNAPSHOT) Anything allocates;
     /// Puts a recorded state back in place. Jobs, locals and other snapshots are left alone.
     Restore "restore" (state: SNAPSHOT) -> () Anything allocates;
+
+    /// Adds to a count, and gives it. What a failed call from the host or a failed `__protect` added
+    /// is taken off again.
+    CountGuards "__count_guards" (change: INT) -> (INT) External;
 }

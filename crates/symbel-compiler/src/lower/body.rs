@@ -224,6 +224,10 @@ impl<'u, 'p> Body<'u, 'p> {
     pub(super) fn bind(&mut self, local: LocalId, variable: Variable) {
         if let Some(frame) = &mut self.frame {
             frame.note_variable(&self.program[local].name, &variable);
+            // A cleanup within this one may change its field, so that is where it is looked for.
+            if frame.note_twin(local, &variable) && matches!(variable, Variable::Direct(_)) {
+                return self.note_variable(local, &variable);
+            }
         }
         self.note_variable(local, &variable);
         self.variables.insert(local, variable);

@@ -4,7 +4,8 @@
 //! selector and goes to the innermost one, which passes on outwards until the target is reached. So
 //! the code is linear in the source, however many ways lead out.
 
-use symbel_bytecode::{BlockId, Exit, Kind, Op, Operand, Reg};
+use foldhash::HashMap;
+use symbel_bytecode::{BlockId, Exit, FuncId, Kind, Op, Operand, Reg};
 
 use super::Value;
 use super::body::{Body, Variable};
@@ -19,6 +20,10 @@ pub(super) struct Defers<'p> {
     /// Holds the id of the block that a jump is on its way to. A deferred statement that defers others
     /// has its own.
     selector: Option<Reg>,
+    /// In the code that unwinds: its function, and the position of each cleanup, by its first statement.
+    unwinding: Option<(FuncId, HashMap<*const Stmt, usize>)>,
+    /// There, the position of the cleanup that runs after all that are pending.
+    pub(super) outermost: usize,
     /// Whether a deferred statement is being lowered.
     nested: bool,
     /// Where a `return` arrives, and where it keeps its value meanwhile.
@@ -39,13 +44,15 @@ struct Pending<'p> {
     scope: Option<usize>,
 }
 
-/// A deferred statement that is not part of another.
+/// A deferred statement, as unwinding knows it.
 pub(super) struct Cleanup<'p> {
     pub(super) statements: &'p [Stmt],
     /// The position of the one that runs after it, from 1; 0 for none.
     pub(super) outer: usize,
     /// For a debugger, the last variable that is in scope.
     pub(super) scope: Option<usize>,
+    /// Whether it is part of another.
+    pub(super) is_nested: bool,
 }
 
 impl Defers<'_> {
@@ -57,30 +64,36 @@ impl Defers<'_> {
         !self.cleanups.is_empty()
     }
 
-    /// For code that is all within deferred statements.
-    pub(super) fn nested() -> Self {
-        Defers { nested: true, ..Defers::default() }
+    /// For the `function` that runs `cleanups`, within which it meets some of them again.
+    pub(super) fn unwinding(function: FuncId, cleanups: &[Cleanup<'_>]) -> Self {
+        let numbered = cleanups.iter().zip(1..).filter(|(it, _)| !it.statements.is_empty());
+        let numbers = numbered.map(|(cleanup, number)| (cleanup.statements.as_ptr(), number));
+        Defers { unwinding: Some((function, numbers.collect())), ..Defers::default() }
     }
 
     pub(super) fn latest(&self) -> usize {
-        self.pending.last().map_or(0, |pending| pending.number)
+        self.pending.last().map_or(self.outermost, |pending| pending.number)
     }
 }
 
 impl<'p> Body<'_, 'p> {
     pub(super) fn defer(&mut self, statements: &'p [Stmt]) {
-        if !self.defers.nested {
-            let (outer, scope) = (self.defers.latest(), self.cursor.scope);
-            self.defers.cleanups.push(Cleanup { statements, outer, scope });
-            self.arm(self.defers.cleanups.len());
-        }
+        let (outer, scope) = (self.defers.latest(), self.cursor.scope);
+        let number = if let Some((_, numbers)) = &self.defers.unwinding {
+            numbers.get(&statements.as_ptr()).copied().unwrap_or(outer)
+        } else {
+            let is_nested = self.defers.nested;
+            self.defers.cleanups.push(Cleanup { statements, outer, scope, is_nested });
+            self.defers.cleanups.len()
+        };
+        self.arm(number);
         self.defers.pending.push(Pending {
             statements,
             entry: self.code.block(),
             targets: Vec::new(),
             shallowest: usize::MAX,
-            number: self.defers.cleanups.len(),
-            scope: self.cursor.scope,
+            number,
+            scope,
         });
     }
 
@@ -113,13 +126,18 @@ impl<'p> Body<'_, 'p> {
     fn write_latest_defer(&mut self) {
         let Some(mut pending) = self.defers.pending.pop() else { return };
         self.code.enter(pending.entry);
-        if !self.defers.nested {
-            self.arm(self.defers.latest());
-        }
         let selector = self.defers.selector.take();
         let nested = std::mem::replace(&mut self.defers.nested, true);
         self.cursor.scope = pending.scope;
-        self.block(pending.statements);
+        match self.defers.unwinding {
+            Some((unwind, _)) if !pending.statements.is_empty() => {
+                self.run_one_cleanup(unwind, pending.number);
+            }
+            _ => {
+                self.arm(self.defers.latest());
+                self.block(pending.statements);
+            }
+        }
         (self.defers.selector, self.defers.nested) = (selector, nested);
 
         pending.targets.sort_unstable();

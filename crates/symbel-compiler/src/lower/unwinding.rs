@@ -1,11 +1,11 @@
 //! What `cancel()` runs: the deferred statements that are pending in a frame.
 //!
 //! They are lowered a second time, into a function that finds their variables in the frame. A plain
-//! function has no frame, unless it defers something and can reach a `cancel()`: its job might then
-//! cancel itself from within the call. Those few are lowered again, with a frame that they announce to
-//! the scheduler for as long as they run.
+//! function has no frame, unless it defers something and can reach a `cancel()`, perhaps by way of the
+//! host: its job might then cancel itself from within the call. Those few are lowered again, with a
+//! frame that they announce to the scheduler for as long as they run.
 
-use symbel_bytecode::{BlockId, Exit, FuncId, ImportId, Kind, Native, Op, Operand, Provider, Reg};
+use symbel_bytecode::{BlockId, Exit, FuncId, Kind, Native, Op, Operand, Provider, Reg};
 
 use super::body::Body;
 use super::builder::Builder;
@@ -17,12 +17,17 @@ use crate::hir;
 
 impl Unit<'_> {
     pub(super) fn guard_cancellable_functions(&mut self) {
-        let abandon = Provider::Library(Native::Abandon);
-        let abandon = self.module.imports.iter().position(|import| import.provider == abandon);
-        let Some(abandon) = abandon.filter(|_| !self.deferring.is_empty()) else { return };
-        let abandons = |op| op == Op::CallImport { import: ImportId::new(abandon) };
+        let (abandon, imports) = (Provider::Library(Native::Abandon), &self.module.imports);
+        if self.deferring.is_empty() || imports.iter().all(|import| import.provider != abandon) {
+            return;
+        }
+        let may_abandon = |op| {
+            let Op::CallImport { import } = op else { return false };
+            let provider = &imports[import.index()].provider;
+            *provider == abandon || matches!(provider, Provider::Host(_))
+        };
         let functions = (0..self.module.functions.len()).map(FuncId::new);
-        let cancels = reach::callers_of(&self.module, self.types.table(), functions, abandons);
+        let cancels = reach::callers_of(&self.module, self.types.table(), functions, may_abandon);
         for source in std::mem::take(&mut self.deferring) {
             let id = self.function(source);
             if cancels[id.index()] {
@@ -73,13 +78,14 @@ impl<'p> Body<'_, 'p> {
 
         let unwind = unit.frame_method(source, task.frame, "unwind", &[]);
         let mut body = Body::new(unit, source, unwind);
-        (body.frame, body.defers) = (Some(frame), Defers::nested());
+        (body.frame, body.defers) = (Some(frame), Defers::unwinding(task.unwind, &defers.cleanups));
         body.unwind_callees();
         body.run_cleanups(&defers.cleanups);
         let unwinding = body.cursor;
-        let Body { code: unwind, frame: Some(mut frame), .. } = body else {
+        let Body { code: mut unwind, frame: Some(mut frame), .. } = body else {
             unreachable!("the frame stays with the body")
         };
+        frame.mirror_twins(&mut unwind);
         unit.module.functions[task.unwind.index()] = unit.locate(unwind, source);
 
         unit.note_frame(unwinding, &frame);
@@ -108,7 +114,9 @@ impl<'p> Body<'_, 'p> {
     fn run_cleanups(&mut self, cleanups: &[Cleanup<'p>]) {
         let Some(armed) = self.frame().armed else { return self.code.give(&[]) };
         let get = self.frame().get(armed);
-        let latest = self.code.int(get, &[Reg(0).into()]);
+        let signed = self.code.int(get, &[Reg(0).into()]);
+        let any_nested = cleanups.iter().any(|cleanup| cleanup.is_nested);
+        let latest = if any_nested { self.code.int(Op::Abs, &[signed]) } else { signed };
         let mut entries: Vec<_> = (0..=cleanups.len()).map(|_| self.code.block()).collect();
         let done = entries[0];
         if let hir::Body::Host(name) = &self.function().body {
@@ -118,15 +126,31 @@ impl<'p> Body<'_, 'p> {
             entries.push(done);
             self.code.end(Exit::Switch(latest, entries.clone()));
         }
+        // One that is within another comes first, and so gives that one's variables their fields.
         for (cleanup, &entry) in cleanups.iter().zip(&entries[1..]).rev() {
             self.code.enter(entry);
+            self.defers.outermost = cleanup.outer;
             self.arm(cleanup.outer);
             self.cursor.scope = cleanup.scope;
             self.block(cleanup.statements);
-            self.code.jump(entries[cleanup.outer]);
+            if cleanup.is_nested {
+                let is_alone = self.code.int(Op::Lt, &[signed, Operand::Int(0)]);
+                self.code.branch(is_alone, done, entries[cleanup.outer]);
+            } else {
+                self.code.jump(entries[cleanup.outer]);
+            }
         }
         self.code.enter(done);
         self.code.give(&[]);
+    }
+
+    /// Has the function `unwind` call itself for a cleanup that is part of another, so that its code
+    /// stands there only once. A negative number asks for that one alone.
+    pub(super) fn run_one_cleanup(&mut self, unwind: FuncId, number: usize) {
+        let frame = self.frame.as_ref().expect("only a frame is unwound");
+        let armed = frame.armed.expect("a cleanup is pending");
+        frame.set(&mut self.code, armed, Operand::Int(-(number as i64)));
+        self.code.emit(Op::Call { function: unwind }, &[], &[Reg(0).into()]);
     }
 
     fn cancel_ticket(&mut self, name: &str) {

@@ -1,8 +1,8 @@
 //! What the scheduler, which is written in Symbel, needs of the VM.
 
 use super::program::MESSAGE_BYTES;
-use crate::error::{Outcome, Reach, RuntimeError};
-use crate::host::Transition;
+use crate::error::Outcome;
+use crate::host::{Transition, abandonment};
 use crate::object::{Call, Str};
 use crate::text::shorten;
 
@@ -11,7 +11,12 @@ pub fn protected(call: &mut Call<'_>) -> Outcome<bool> {
 }
 
 pub fn abandon(call: &mut Call<'_>) -> Outcome {
-    Err(call.throw(RuntimeError::new("the job has ended").reaching(Reach::Abandoned)))
+    Err(call.throw(abandonment()))
+}
+
+pub fn count_guards(call: &mut Call<'_>, change: i64) -> Outcome<i64> {
+    call.jobs.guards = call.jobs.guards.saturating_add(change).max(0);
+    Ok(call.jobs.guards)
 }
 
 pub fn report_failure(call: &mut Call<'_>, states: Str<'_>) -> Outcome {

@@ -2,7 +2,10 @@
 
 use std::sync::mpsc;
 
-use crate::{call, on_each_engine};
+use symbel::{Engine, Function, Scope, Vm};
+
+use crate::game::Game;
+use crate::{call, loader, on_each_engine};
 
 const ASKER: &str = r#"
     task interview(string question) { blink(); out question, ask(question); }
@@ -50,4 +53,50 @@ fn the_host_hears_of_transitions_and_failures() {
         );
         Ok(())
     });
+}
+
+/// Runs `script`, whose `attempt(name)` has the host call a function and pass over its error.
+fn output_with_callbacks(script: &'static str) -> String {
+    let [interpreted, native] = [Engine::Interpreter, Engine::NativeEager].map(|engine| {
+        let loader = loader(script).engine(engine).with_api(|api| {
+            api.function("attempt", |scope: &mut Scope<Game>, (name,): (String,)| {
+                _ = Function::<(), ()>::find(scope, &name).unwrap().call_in(scope, ());
+            });
+        });
+        let (mut vm, mut game) = (Vm::new(&loader.load("main.sy").unwrap()), Game::default());
+        let output = game.output.clone();
+        vm.on_output(move |text| output.lock().unwrap().push_str(text));
+        vm.start(&mut game).unwrap();
+        assert!(vm.tick(&mut game, 1.0).is_empty());
+        assert_eq!(vm.job_count(&mut game).unwrap(), 0);
+        game.take_output()
+    });
+    assert_eq!(interpreted, native);
+    native
+}
+
+#[test]
+fn a_job_that_a_callback_cancels_unwinds_whatever_the_host_does_with_the_error() {
+    let script = r#"
+        job me = spawn work();
+        int quit(int n) { defer out "quit "; me.cancel(); return n; }
+        relay() { defer out "relay "; bounce("quit", 0); out "never "; }
+        step() { defer out "step "; attempt("relay"); out "never "; }
+        task work() { defer out "work "; step(); out "never "; }
+        task bystander() { attempt("greet"); out "on"; }
+        greet() { out "hello "; }
+        main() { spawn bystander(); }"#;
+    assert_eq!(output_with_callbacks(script), "quit relay step work hello on");
+}
+
+#[test]
+fn the_defers_of_a_callback_that_has_failed_never_run() {
+    let script = r#"
+        job me = spawn work();
+        broken() { defer out "never "; attempt("nothing"); fail("no"); }
+        nothing() {}
+        first() { defer out "first "; attempt("broken"); }
+        second() { defer out "second "; attempt("broken"); me.cancel(); }
+        task work() { defer out "work"; first(); second(); }"#;
+    assert_eq!(output_with_callbacks(script), "first second work");
 }
