@@ -27,7 +27,8 @@ pub struct Sampler {
 
 impl Sampler {
     pub fn new(Instruments { here, callers, mut places }: Instruments, vm: &Vm) -> Sampler {
-        let [here, callers] = [here, callers].map(|global| vm.probe(global));
+        let [here, callers] =
+            [here, callers].map(|global| vm.probe(global).expect("it is an internal `int`"));
         let tree = Tree::new(std::mem::take(&mut places.frames));
         Sampler { here, callers, places, known_callers: HashMap::new(), tree }
     }

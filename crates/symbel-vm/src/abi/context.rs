@@ -1,7 +1,7 @@
 //! The state of one VM, whose first fields the engines read and write directly.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::{CLASS_COUNT, Mode};
 use crate::error::Failure;
@@ -49,7 +49,8 @@ pub struct Context {
     /// or an array, or popped from one, then goes to [`barrier`](super::barrier). Globals need none.
     /// Any call that may collect may set it.
     pub marking: u64,
-    /// The words of the globals, at [`Program::global_offset`]. They do not move.
+    /// The words of the globals, at [`Program::global_offset`]. They do not move. An engine stores an
+    /// integer there atomically, since a [`Probe`](crate::Probe) may be reading it.
     pub globals: *mut u64,
     /// The address of the innermost [`RootFrame`], or 0.
     pub roots: u64,
@@ -128,6 +129,17 @@ impl Context {
             watching: Default::default(),
             global_words: globals,
         })
+    }
+
+    /// Writes words of the globals from `offset` on, as a [`Probe`](crate::Probe) needs it done.
+    ///
+    /// # Safety
+    ///
+    /// Each is of the kind of its place, and each reference is null or alive.
+    pub(crate) unsafe fn store_globals(&mut self, offset: usize, words: impl Iterator<Item = u64>) {
+        for (place, word) in self.global_words[offset..].iter().zip(words) {
+            place.store(word, Ordering::Relaxed);
+        }
     }
 
     /// The program that it runs.

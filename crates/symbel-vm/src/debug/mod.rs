@@ -24,7 +24,7 @@ mod tape;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use symbel_bytecode::debug::DebugInfo;
+use symbel_bytecode::debug::{DebugInfo, Routine};
 use symbel_bytecode::{Reg, Verified};
 
 pub(crate) use boundary::call_host;
@@ -66,6 +66,14 @@ pub(crate) struct Debuggable {
 impl Program {
     /// Loads `module` so that it can be [watched](crate::Vm::watch). It is only ever interpreted.
     pub fn with_debug_info(module: Verified, info: DebugInfo) -> Result<Arc<Program>, LoadError> {
+        // The interpreter searches these for its stops, and must not meet one that it did not expect.
+        let is_in_order = |routine: &Routine| {
+            let own = info.statements.get(routine.statements.clone());
+            own.is_some_and(|own| own.is_sorted_by_key(|start| (start.block, start.index)))
+        };
+        if !info.routines.iter().flatten().all(is_in_order) {
+            return Err(LoadError("the debug information is not in the order of the code".into()));
+        }
         let pinned = interp::inspect::pinned_registers(&module, &info);
         let mut program = Program::new(module, None)?;
         Arc::get_mut(&mut program).expect("it is new").debuggable =

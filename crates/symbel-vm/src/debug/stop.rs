@@ -103,7 +103,8 @@ impl<'a> Stop<'a> {
     pub fn register(&mut self, level: usize, register: Reg, words: &mut Vec<u64>) -> bool {
         let context = &mut *self.scope.context;
         let Some((slot, kind)) = inspect::slot(context, level, register) else { return false };
-        // SAFETY: the slot is initialised, and a pinned reference is null or alive.
+        // SAFETY: the stack of a program with debug information starts as zeros, and a pinned reference
+        // is cleared on entry and a root from then on.
         let slot = unsafe { &*slot };
         match kind.referent() {
             Some(_) => words.push(context.handle(slot[0])),
@@ -182,11 +183,6 @@ impl<'a> Stop<'a> {
     /// The time at which the recording starts, if there is one.
     pub fn recorded_since(&self) -> Option<u64> {
         self.scope.context.watching.history.starts().next()
-    }
-
-    /// How many bytes the recording takes.
-    pub fn recorded_bytes(&self) -> usize {
-        self.scope.context.watching.history.bytes()
     }
 
     /// Sets the present aside for as long as `visit` runs. Gives `None` if this is the past already, or

@@ -33,19 +33,15 @@ pub struct Image {
 impl Image {
     /// The memory that it has allocated.
     pub fn size(&self) -> usize {
-        // Each span but the globals has a share in a block too.
+        // Each span has a share in a block too.
         let spans = 2 * self.spans.capacity() * size_of::<Span>();
         self.bytes.capacity() + spans + self.marker.size() + self.hosts.size() + self.roots.size()
     }
 }
 
 impl Heap {
-    /// Makes `image` a copy of it, and of the `globals` that refer into it.
-    ///
-    /// # Safety
-    ///
-    /// `globals` stays valid for as long as this heap is used.
-    pub unsafe fn copy_to(&mut self, image: &mut Image, globals: Span) {
+    /// Makes `image` a copy of it.
+    pub fn copy_to(&mut self, image: &mut Image) {
         image.identity = Some(Arc::clone(self.identity.get_or_insert_default()));
         image.pages = self.pages.clone();
         image.large = self.large.clone();
@@ -56,7 +52,7 @@ impl Heap {
         self.roots.copy_to(&mut image.roots);
 
         image.spans.clear();
-        image.spans.extend(self.pages.spans().chain(self.large.spans()).chain([globals]));
+        image.spans.extend(self.pages.spans().chain(self.large.spans()));
         let total: usize = image.spans.iter().map(|&(_, len)| len).sum();
         image.bytes.clear();
         if total > image.bytes.capacity() {
@@ -65,7 +61,7 @@ impl Heap {
             image.bytes = Vec::with_capacity(total + spare);
         }
         for &(start, len) in &image.spans {
-            // SAFETY: the span lies in a block of this heap or in the globals.
+            // SAFETY: the span lies in a block of this heap.
             let content = unsafe { std::slice::from_raw_parts(pointer(start), len) };
             image.bytes.extend_from_slice(content);
         }
@@ -80,7 +76,7 @@ impl Heap {
     ///
     /// # Safety
     ///
-    /// The runs of its context go back to that time too, and no later reference is used again.
+    /// The runs and the globals of its context go back to that time too, and no later reference is used again.
     pub unsafe fn return_to(&mut self, image: &Image) {
         assert!(self.made(image));
         let mut rest = &image.bytes[..];

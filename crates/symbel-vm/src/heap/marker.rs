@@ -141,6 +141,10 @@ impl Marker {
     }
 
     /// Tells whether the object was unmarked.
+    ///
+    /// # Safety
+    ///
+    /// `object` is live.
     #[inline(always)]
     unsafe fn mark(&mut self, object: u64) -> bool {
         // SAFETY: the object is live, and its flags tell where it lies. Constants are only read.
@@ -160,6 +164,9 @@ impl Marker {
         size.is_some()
     }
 
+    /// # Safety
+    ///
+    /// `entry` is a pending reference, and the rest is as for [`advance`](Self::advance).
     #[inline(always)]
     unsafe fn visit(&mut self, entry: u64, shapes: &[Shape], hosts: &mut HostObjects) -> usize {
         let object = entry & !MARKED;
@@ -177,6 +184,9 @@ impl Marker {
         }
     }
 
+    /// # Safety
+    ///
+    /// `object` is live, and `shape` is that of its type.
     #[inline(never)]
     unsafe fn visit_container(
         &mut self,
@@ -219,6 +229,10 @@ impl Marker {
     }
 
     /// Null is hard to predict, so each reference is written and only the count depends on it.
+    ///
+    /// # Safety
+    ///
+    /// `words` is a live record or element of `shape`.
     #[inline(always)]
     unsafe fn scan(&mut self, words: *const u64, shape: &Shape) {
         let references = &shape.references;
@@ -236,6 +250,10 @@ impl Marker {
     }
 
     /// Scans the last `most` references of the first `unscanned` elements.
+    ///
+    /// # Safety
+    ///
+    /// `object` is a live array or map, and `shape` is that of its type.
     unsafe fn scan_part(
         &mut self,
         object: u64,

@@ -3,11 +3,11 @@
 #![allow(unsafe_code)]
 
 use std::fmt;
+use std::sync::atomic::Ordering;
 
 use crate::abi::{CLASS_COUNT, Context, Run};
 use crate::heap::Image;
 use crate::library::{Random, SlotRequests};
-use crate::object::address;
 use crate::text::Words;
 
 /// All that a VM's script can change, as it was at one moment.
@@ -17,6 +17,7 @@ use crate::text::Words;
 #[derive(Default)]
 pub struct Checkpoint {
     heap: Image,
+    globals: Vec<u64>,
     runs: [Run; CLASS_COUNT],
     marking: u64,
     words: Words,
@@ -33,7 +34,7 @@ unsafe impl Sync for Checkpoint {}
 impl Checkpoint {
     /// The bytes of its copy, which no memory cap counts.
     pub fn size(&self) -> usize {
-        size_of::<Checkpoint>() + self.heap.size()
+        size_of::<Checkpoint>() + self.heap.size() + 8 * self.globals.capacity()
     }
 }
 
@@ -58,9 +59,9 @@ impl std::error::Error for ForeignCheckpoint {}
 impl Context {
     /// Copies all but the stacks, the pins and the settings.
     pub(crate) fn checkpoint_into(&mut self, checkpoint: &mut Checkpoint) {
-        let globals = (address(self.globals), 8 * self.program.global_words());
-        // SAFETY: a context keeps its globals in place, and its heap for itself.
-        unsafe { self.heap.copy_to(&mut checkpoint.heap, globals) };
+        self.heap.copy_to(&mut checkpoint.heap);
+        checkpoint.globals.clear();
+        checkpoint.globals.extend(self.global_words.iter().map(|it| it.load(Ordering::Relaxed)));
         checkpoint.runs = self.runs;
         checkpoint.marking = self.marking;
         checkpoint.words = self.words.clone();
@@ -87,8 +88,12 @@ impl Context {
         self.initialised = checkpoint.initialised;
         self.words.return_to(&checkpoint.words, &mut self.heap);
         self.slots.return_to(&checkpoint.slots, &mut self.heap);
-        // SAFETY: the runs are back, and the caller vouches for the references outside the heap.
-        unsafe { self.heap.return_to(&checkpoint.heap) };
+        // SAFETY: the runs and the globals go back with the heap, and the caller vouches for all other
+        // references into it.
+        unsafe {
+            self.store_globals(0, checkpoint.globals.iter().copied());
+            self.heap.return_to(&checkpoint.heap);
+        }
         Ok(())
     }
 }

@@ -167,7 +167,8 @@ impl Context {
         let pinned = usize::try_from(handle.wrapping_sub(1))
             .ok()
             .and_then(|index| self.heap.pinned.get(index));
-        // SAFETY: while the host runs no library function does, so all that is pinned has a handle.
+        // SAFETY: what is pinned is alive. Only a library function pins buffers and objects that are
+        // not yet whole, and none is under way while the host has a scope.
         pinned.and_then(|&word| unsafe { Object::new(word) }).ok_or_else(|| {
             misuse(if handle == 0 {
                 "none in place of an object"
@@ -219,6 +220,9 @@ impl Context {
         }
     }
 
+    /// # Safety
+    ///
+    /// The host's state is lent.
     unsafe fn enter_with_handles(
         &mut self,
         function: FuncId,

@@ -241,27 +241,28 @@ impl<S> Scope<'_, S> {
     /// Reads a global, with `symbol` 0, or that symbol's entry of a column.
     pub fn global(&mut self, global: GlobalId, symbol: u32, slots: &mut [u64]) -> Result {
         log!(self.context, Global, [global.0, symbol, slots.len()]);
-        let (ty, row) = self.context.row(global, symbol)?;
-        // SAFETY: the row lies in the globals, and holds a value of this type or else zeros.
-        unsafe {
-            self.context.operate(|call| call.read((*row).iter().copied(), slots))?;
-            self.context.export_value(ty, false, slots);
-        }
+        let (ty, _) = self.context.row(global, symbol)?;
+        let words = self.program().module().layouts().value(ty).words as usize;
+        self.context.operate(|call| {
+            call.read(call.row_cells(global, symbol)[..words].iter().map(Cell::get), slots)
+        })?;
+        // SAFETY: the slots were just read from a value of this type, or else are zero.
+        unsafe { self.context.export_value(ty, false, slots) };
         Ok(())
     }
 
     /// Writes what [`global`](Self::global) reads, if it is a variable.
     pub fn set_global(&mut self, global: GlobalId, symbol: u32, slots: &[u64]) -> Result {
         log!(self.context, SetGlobal, [global.0, symbol], slots);
-        let (ty, row) = self.context.row(global, symbol)?;
+        let (ty, offset) = self.context.row(global, symbol)?;
         if !self.program().module().globals[global.index()].mutable {
             return Err(misuse("a constant in place of a variable"));
         }
         let words = self
             .context
             .operate(|call| call.checked(call.program.module().layouts().value(ty), slots))?;
-        // SAFETY: the row lies in the globals, and the words are checked against its type.
-        unsafe { (*row).iter_mut().zip(words).for_each(|(to, from)| *to = from.get()) };
+        // SAFETY: the words are checked against the type of the row.
+        unsafe { self.context.store_globals(offset, words.iter().map(Cell::get)) };
         Ok(())
     }
 }
@@ -292,15 +293,13 @@ impl Context {
         }
     }
 
-    fn row(&self, global: GlobalId, symbol: u32) -> Result<(TypeId, *mut [u64])> {
+    /// The type and the first word of a global, or of its entry for a symbol.
+    fn row(&self, global: GlobalId, symbol: u32) -> Result<(TypeId, usize)> {
         let offset = self
             .program
             .row_offset(global, symbol)
             .ok_or_else(|| misuse("an unknown global or symbol"))?;
-        let module = self.program.module();
-        let ty = module.globals[global.index()].ty;
-        let words = module.layouts().value(ty).words as usize;
-        Ok((ty, std::ptr::slice_from_raw_parts_mut(self.globals.wrapping_add(offset), words)))
+        Ok((self.program.module().globals[global.index()].ty, offset))
     }
 
     /// Turns the references in a value of `ty`, or in its body, into handles.

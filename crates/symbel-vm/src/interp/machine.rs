@@ -13,7 +13,7 @@
 #![allow(unsafe_code)]
 
 use std::mem::{offset_of, transmute};
-use std::sync::atomic::{AtomicPtr, Ordering};
+use std::sync::atomic::{AtomicI64, AtomicPtr, Ordering};
 
 use symbel_bytecode::scalar::Undefined;
 use symbel_bytecode::{FuncId, TypeId};
@@ -101,6 +101,13 @@ impl Address {
     pub fn write<T: Copy>(self, value: T) {
         // SAFETY: see the top of the module.
         unsafe { (*(self.0 as *mut Unaligned<T>)).0 = value }
+    }
+
+    /// Writes a word of the globals, which another thread may be [reading](crate::Probe).
+    #[inline(always)]
+    pub fn write_shared(self, value: i64) {
+        // SAFETY: see the top of the module. The globals are atomics, so the word is aligned.
+        unsafe { AtomicI64::from_ptr(self.pointer()) }.store(value, Ordering::Relaxed);
     }
 
     /// The entry at `index` of the table of callees that starts here.

@@ -15,12 +15,13 @@ pub trait Class: Shape {
 
     fn load(at: Address) -> Self::Value;
     fn store(at: Address, value: Self::Value);
+    fn store_global(at: Address, value: Self::Value);
     fn acc(m: &Machine) -> Self::Value;
     fn set_acc(m: &mut Machine, value: Self::Value);
 }
 
 macro_rules! class {
-    ($class:ty: $value:ty as $stored:ty, $load:expr, $store:expr; $acc:ident, $set_acc:ident) => {
+    ($class:ty: $value:ty as $stored:ty, $load:expr, $store:expr, $write_global:ident; $acc:ident, $set_acc:ident) => {
         impl Class for $class {
             type Value = $value;
             const BYTES: u32 = size_of::<$stored>() as u32;
@@ -36,6 +37,11 @@ macro_rules! class {
             }
 
             #[inline(always)]
+            fn store_global(at: Address, value: $value) {
+                at.$write_global($store(value));
+            }
+
+            #[inline(always)]
             fn acc(m: &Machine) -> $value {
                 m.$acc()
             }
@@ -48,10 +54,10 @@ macro_rules! class {
     };
 }
 
-class!(Int: i64 as i64, same, same; int, set_int);
-class!(Float: f64 as f64, same, same; float, set_float);
-class!(Pair: Lanes as f64, super::machine::widen, super::machine::narrow; vector, set_vector);
-class!(Quad: Lanes as Lanes, same, same; vector, set_vector);
+class!(Int: i64 as i64, same, same, write_shared; int, set_int);
+class!(Float: f64 as f64, same, same, write; float, set_float);
+class!(Pair: Lanes as f64, super::machine::widen, super::machine::narrow, write; vector, set_vector);
+class!(Quad: Lanes as Lanes, same, same, write; vector, set_vector);
 
 #[inline(always)]
 fn same<T>(value: T) -> T {

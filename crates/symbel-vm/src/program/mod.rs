@@ -26,7 +26,6 @@ const MAX_GLOBAL_WORDS: usize = 1 << 24;
 
 /// A verified module, made ready to run. Any number of VMs share it, on any threads.
 pub struct Program {
-    /// First, so that it stops its threads before anything else is dropped.
     engine: Option<Box<dyn Engine>>,
     module: Verified,
     constants: Constants,
@@ -98,9 +97,10 @@ impl Program {
         self.engine.as_deref()
     }
 
-    /// For each function, null or an [`Entry`]. The table does not move.
+    /// For each function, null or an [`Entry`]. The table does not move. It is not public, since whoever
+    /// can reach it can write to it.
     #[inline]
-    pub fn entries(&self, mode: Mode) -> &[AtomicPtr<()>] {
+    pub(crate) fn entries(&self, mode: Mode) -> &[AtomicPtr<()>] {
         &self.entries[mode as usize]
     }
 

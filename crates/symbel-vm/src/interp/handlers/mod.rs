@@ -25,6 +25,9 @@ pub trait Expr<T: Class>: Shape {
 
 /// A part that gives a place in memory.
 pub trait Place: Shape {
+    /// Whether it lies in the globals.
+    const IS_GLOBAL: bool;
+
     fn locate(m: &mut Machine, writing: bool) -> Outcome<Address>;
 }
 

@@ -26,6 +26,8 @@ impl<T: Class> Expr<T> for Imm {
 macro_rules! places {
     ($m:ident, $writing:ident; $($part:ident<$($child:ident),*> = |$($value:ident)?$(, $more:ident)?| $body:expr;)*) => {$(
         impl<$($child: Expr<Int>),*> Place for $part<$($child),*> {
+            const IS_GLOBAL: bool = matches!(Tag::$part, Tag::Global | Tag::Column);
+
             #[inline(always)]
             fn locate($m: &mut Machine, #[allow(unused)] $writing: bool) -> Outcome<Address> {
                 let ($($value,)? $($more,)?) = ($($child::eval($m)?,)*);

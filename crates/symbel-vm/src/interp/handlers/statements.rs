@@ -39,7 +39,8 @@ statements! {
     }
     Store<T: Class, E: Expr<T>, P: Place> {
         let value = E::eval(m)?;
-        T::store(P::locate(m, true)?, value);
+        let place = P::locate(m, true)?;
+        if P::IS_GLOBAL { T::store_global(place, value) } else { T::store(place, value) }
         Ok(Flow::Next)
     }
     StoreRef<E: Expr<Int>, P: Place> {
