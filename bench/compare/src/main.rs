@@ -1,21 +1,26 @@
-//! Times the workloads as whole processes on Symbel and its peers, checks their outputs and prints ratios.
+//! Times the workloads as whole processes on Symbel and its peers, checks their outputs, and prints the
+//! figures or writes them into the manual.
 //!
-//! The contenders take turns within each round, so that a slow spell of the machine hits them all.
+//! Rhai is too slow for the full sizes. It gets a table of its own at reduced ones, in which those that
+//! it is compared with run again: no figure is scaled from one size to another.
 
+mod chart;
 mod contender;
-mod report;
+mod measure;
+mod page;
+mod results;
+mod tables;
 mod workload;
 
-use std::io::Read;
-use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::fs;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::Parser;
-use wait4::Wait4;
 
-use contender::Contender;
-use workload::Workload;
+use contender::Contender::{self, Interp, Lua54, Luajit, Native};
+use measure::Method;
+use results::{Results, Table};
+use workload::{Scale, Workload, bench_folder, read};
 
 /// Times Symbel beside its peers.
 #[derive(Parser)]
@@ -25,64 +30,51 @@ struct Options {
     /// Use the small sizes, where start-up dominates.
     #[arg(long)]
     small: bool,
-    /// How many times to run each; the best counts.
-    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
-    rounds: u32,
     /// Run only these contenders.
     #[arg(long, value_delimiter = ',')]
     only: Vec<Contender>,
-    /// Count processor time and not wall-clock time, for a busy machine.
-    #[arg(long)]
-    cpu_time: bool,
-}
-
-/// What one process took.
-#[derive(Clone, Copy)]
-struct Sample {
-    seconds: f64,
-    peak_bytes: u64,
-}
-
-/// The best samples of one workload. A contender that has no version of it has none.
-struct Row {
-    name: String,
-    samples: Vec<(Contender, Sample)>,
+    #[command(flatten)]
+    method: Method,
+    /// Put the tables into docs/performance.md, and draw its chart.
+    #[arg(long, conflicts_with_all = ["workloads", "small", "only"])]
+    write: bool,
+    /// Run nothing, and take the figures of the last run.
+    #[arg(long, conflicts_with_all = ["workloads", "small", "only", "Method"])]
+    last: bool,
 }
 
 fn main() -> Result<()> {
     let options = Options::parse();
-    let contenders = if options.only.is_empty() { Contender::all() } else { &options.only };
-    let workloads = Workload::load(&options.workloads, options.small)?;
-    contender::build(contenders, &workloads)?;
+    let record = bench_folder().join("target/results.json");
+    let results =
+        if options.last { serde_json::from_str(&read(&record)?)? } else { run(&options)? };
+    fs::write(record, serde_json::to_string(&results)?)?;
 
-    let mut rows = Vec::new();
-    for workload in &workloads {
-        eprintln!("running {}", workload.name);
-        let mut best: Vec<Option<Sample>> = vec![None; contenders.len()];
-        for _ in 0..options.rounds {
-            for (contender, best) in contenders.iter().zip(&mut best) {
-                let Some(command) = contender.command(workload) else { continue };
-                let sample = measure(command, workload, options.cpu_time)
-                    .with_context(|| format!("{} on {}", workload.name, contender.title()))?;
-                *best = Some(best.filter(|best| best.seconds < sample.seconds).unwrap_or(sample));
-            }
-        }
-        let samples =
-            contenders.iter().zip(best).filter_map(|(&contender, best)| Some((contender, best?)));
-        rows.push(Row { name: workload.name.clone(), samples: samples.collect() });
+    let parts = tables::parts(&results);
+    for (_, text) in parts.iter().filter(|(_, text)| !text.is_empty()) {
+        println!("{text}");
     }
-    report::print(contenders, &rows);
+    if options.write {
+        ensure!(results.is_complete, "the last run left out workloads, sizes or contenders");
+        page::write(&parts, &chart::draw(&results))?;
+    }
     Ok(())
 }
 
-fn measure(mut command: Command, workload: &Workload, cpu_time: bool) -> Result<Sample> {
-    let start = Instant::now();
-    let mut child = command.arg(&workload.size).stdout(Stdio::piped()).spawn()?;
-    let mut output = String::new();
-    child.stdout.take().context("no output")?.read_to_string(&mut output)?;
-    let end = child.wait4()?;
-    let time = if cpu_time { end.rusage.utime + end.rusage.stime } else { start.elapsed() };
-    ensure!(end.status.success(), "{}", end.status);
-    ensure!(output == workload.expected, "printed {output:?}, not {:?}", workload.expected);
-    Ok(Sample { seconds: time.as_secs_f64(), peak_bytes: end.rusage.maxrss })
+fn run(options: &Options) -> Result<Results> {
+    let Options { workloads: names, small, only, method, .. } = options;
+    let chosen = if only.is_empty() { Contender::all() } else { only };
+    let workloads = Workload::load(names, if *small { Scale::Small } else { Scale::Full })?;
+    contender::build(chosen, &workloads)?;
+
+    let (slow, rest): (Vec<_>, Vec<_>) = chosen.iter().partition(|it| it.is_slow() && !small);
+    let main = method.table(rest, &workloads)?;
+    let mut reduced = Table::default();
+    if !slow.is_empty() {
+        let beside = [Native, Interp, Luajit, Lua54].into_iter().filter(|it| chosen.contains(it));
+        let workloads = Workload::load(names, Scale::Reduced)?;
+        reduced = method.table(beside.chain(slow).collect(), &workloads)?;
+    }
+    let is_complete = names.is_empty() && only.is_empty() && !small;
+    Ok(Results { method: method.describe()?, is_complete, main, reduced })
 }

@@ -5,16 +5,32 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
+/// A column of `sizes.tsv`.
+#[derive(Clone, Copy)]
+pub enum Scale {
+    /// Start-up dominates.
+    Small,
+    Full,
+    /// About a twentieth of the full work, which Rhai can do in a few seconds.
+    Reduced,
+}
+
 /// One program at one size.
 pub struct Workload {
     pub name: String,
     pub size: String,
-    pub expected: String,
+    /// At the reduced size there is none, and the contenders must agree with each other.
+    pub expected: Option<String>,
 }
 
 /// The `bench` folder.
 pub fn bench_folder() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("the package lies in a folder")
+}
+
+/// The text of a file, or an error that names it.
+pub fn read(path: &Path) -> Result<String> {
+    fs::read_to_string(path).with_context(|| path.display().to_string())
 }
 
 fn file(name: &str) -> PathBuf {
@@ -23,17 +39,19 @@ fn file(name: &str) -> PathBuf {
 
 impl Workload {
     /// The workloads with these names, or all if there are no names.
-    pub fn load(names: &[String], small: bool) -> Result<Vec<Workload>> {
+    pub fn load(names: &[String], scale: Scale) -> Result<Vec<Workload>> {
         let mut workloads = Vec::new();
-        for line in fs::read_to_string(file("sizes.tsv"))?.lines() {
-            let [name, small_size, full_size] = line.split('\t').collect::<Vec<_>>()[..] else {
-                bail!("sizes.tsv: expected a name and two sizes in {line:?}");
+        for line in read(&file("sizes.tsv"))?.lines() {
+            let [name, small, full, reduced] = line.split('\t').collect::<Vec<_>>()[..] else {
+                bail!("sizes.tsv: expected a name and three sizes in {line:?}");
             };
             if names.is_empty() || names.iter().any(|wanted| wanted == name) {
-                let (size, scale) = if small { (small_size, "small") } else { (full_size, "full") };
-                let output = file(&format!("{name}.{scale}.out"));
-                let expected =
-                    fs::read_to_string(&output).with_context(|| output.display().to_string())?;
+                let output = |scale| read(&file(&format!("{name}.{scale}.out")));
+                let (size, expected) = match scale {
+                    Scale::Small => (small, Some(output("small")?)),
+                    Scale::Full => (full, Some(output("full")?)),
+                    Scale::Reduced => (reduced, None),
+                };
                 workloads.push(Workload { name: name.to_owned(), size: size.to_owned(), expected });
             }
         }

@@ -1,44 +1,24 @@
-//! `peer native|interp FILE SIZE`: runs a Lua workload, with each implementation set up for its best speed.
+//! `peer compiled|plain FILE SIZE`: runs a workload, with each implementation set up for its best speed.
+//!
+//! `compiled` is machine code for LuaJIT and Luau, and bytecode for Rhai. Like Symbel and Rust, all leave
+//! their heaps to the operating system.
 
-use std::error::Error;
+#[cfg(not(feature = "rhai"))]
+mod lua;
+#[cfg(feature = "rhai")]
+mod rhai;
 
-use mlua::Lua;
+#[cfg(feature = "rhai")]
+use crate::rhai::run;
+#[cfg(not(feature = "rhai"))]
+use lua::run;
 
-fn main() -> Result<(), Box<dyn Error>> {
+type Outcome = Result<(), Box<dyn std::error::Error>>;
+
+fn main() -> Outcome {
     let args: Vec<String> = std::env::args().skip(1).collect();
-    let [engine, file, size] = &args[..] else {
-        return Err("usage: peer native|interp FILE SIZE".into());
+    let [mode, file, size] = &args[..] else {
+        return Err("usage: peer compiled|plain FILE SIZE".into());
     };
-    open(engine == "native")?.load(std::fs::read_to_string(file)?).call::<()>(size.as_str())?;
-    // Like Symbel and Rust, leave the heap to the operating system.
-    std::process::exit(0)
-}
-
-/// `Lua::new` would replace LuaJIT's allocator, which halves its speed where a program allocates much.
-#[cfg(feature = "luajit")]
-fn open(native: bool) -> mlua::Result<&'static Lua> {
-    // SAFETY: the state is new, is never closed, and is used on this thread alone.
-    let lua = unsafe {
-        let state = mlua::ffi::luaL_newstate();
-        assert!(!state.is_null(), "out of memory");
-        mlua::ffi::luaL_openlibs(state);
-        Lua::get_or_init_from_ptr(state)
-    };
-    lua.load(if native { "jit.on()" } else { "jit.off()" }).exec()?;
-    Ok(lua)
-}
-
-/// The sandbox lets Luau resolve globals at load time and call built-ins directly.
-#[cfg(feature = "luau")]
-fn open(native: bool) -> mlua::Result<&'static Lua> {
-    let lua = Box::leak(Box::new(Lua::new()));
-    lua.set_compiler(mlua::chunk::Compiler::new().set_optimization_level(2).set_type_info_level(1));
-    lua.enable_jit(native);
-    lua.sandbox(true)?;
-    Ok(lua)
-}
-
-#[cfg(feature = "lua54")]
-fn open(_native: bool) -> mlua::Result<&'static Lua> {
-    Ok(Box::leak(Box::new(Lua::new())))
+    run(mode == "compiled", &std::fs::read_to_string(file)?, size)
 }

@@ -101,7 +101,7 @@ fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
     println!("| ms | no debugger | listening | attached |\n|---|--:|--:|--:|");
     for row in std::fs::read_to_string(format!("{WORKLOADS}/sizes.tsv")).unwrap().lines() {
-        let [name, _, size] = row.split('\t').collect::<Vec<_>>()[..] else { continue };
+        let [name, _, size, ..] = row.split('\t').collect::<Vec<_>>()[..] else { continue };
         if !wanted.is_empty() && !wanted.iter().any(|it| it == name) {
             continue;
         }
