@@ -230,7 +230,8 @@ impl<W: Write> Server<W> {
                 let removed: Vec<_> =
                     event.removed.iter().map(|it| files.path_of(&it.uri)).collect();
                 self.workspace.folders.retain(|folder| !removed.contains(folder));
-                self.workspace.folders.extend(event.added.iter().map(|it| files.path_of(&it.uri)));
+                let added = event.added.iter().filter_map(|it| uri::to_path(&it.uri.0));
+                self.workspace.folders.extend(added);
             }
             _ => return Ok(()),
         }

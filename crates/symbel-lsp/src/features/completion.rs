@@ -207,7 +207,9 @@ fn modules(workspace: &Workspace, root: &str, folder: &str) -> Vec<CompletionIte
     files.extend(libraries.filter_map(|library| library.0.strip_prefix(folder).map(str::to_owned)));
     let stems = files.iter().filter(|it| *it != HOST_FILE).filter_map(|it| it.strip_suffix(".sy"));
     let mut items: Vec<_> = stems.map(|stem| plain(stem.to_owned(), ItemKind::Module)).collect();
-    let entries = std::fs::read_dir(&path).into_iter().flatten().flatten();
+    // A document that is no file has no root.
+    let entries = (!root.is_empty()).then(|| std::fs::read_dir(&path));
+    let entries = entries.into_iter().flatten().flatten().flatten();
     let folders =
         entries.filter(|it| it.path().is_dir()).filter_map(|it| it.file_name().into_string().ok());
     items.extend(folders.map(|name| plain(name, ItemKind::Folder)));

@@ -120,6 +120,9 @@ impl Files {
 
     /// The names of the scripts in a folder, in order, those that are not saved yet included.
     pub fn scripts_in(&self, folder: &str) -> io::Result<Vec<String>> {
+        if Path::new(folder).is_relative() {
+            return Err(io::ErrorKind::NotFound.into());
+        }
         let folder = format!("{}/", folder.trim_end_matches('/'));
         let open = self.open.keys().map(|path| split_path(path));
         let mut names: Vec<_> =

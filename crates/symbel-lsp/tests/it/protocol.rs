@@ -126,6 +126,18 @@ fn a_document_that_is_no_file_is_checked() {
 }
 
 #[test]
+fn a_document_that_is_no_file_can_import_only_libraries() {
+    let mut editor = Editor::start();
+    let document =
+        json!({ "uri": "untitled:1", "languageId": "symbel", "version": 1, "text": "import " });
+    editor.notify("textDocument/didOpen", json!({ "textDocument": document }));
+    let at = json!({ "textDocument": document, "position": { "line": 0, "character": 7 } });
+    let answer = editor.request("textDocument/completion", at).unwrap();
+    let labels: Vec<_> = list(&answer["items"]).iter().map(|it| string(&it["label"])).collect();
+    assert_eq!(labels, ["dice"]);
+}
+
+#[test]
 fn a_file_of_the_library_can_be_opened_and_asked_about() {
     let mut editor = Editor::start();
     editor.open("main.sy", "import dice;\nmain() { out throw(); }");
