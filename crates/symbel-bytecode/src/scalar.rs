@@ -67,10 +67,30 @@ pub fn to_int(value: f64) -> Result<i64, Undefined> {
     }
 }
 
+/// [`Op::FRem`]: C's `fmod`, without its long division where the quotient is small.
+#[inline]
+pub fn float_rem(a: f64, b: f64) -> f64 {
+    const SPLIT: u32 = 26;
+    let (dividend, divisor) = (a.abs(), b.abs());
+    if dividend < divisor {
+        return a;
+    }
+    let quotient = dividend / divisor;
+    if !(quotient < f64::from(1 << SPLIT) && dividend < f64::MAX / 2.0) {
+        return libm::fmod(a, b);
+    }
+    // Either half of the divisor times the count fits a float, so no step rounds.
+    let count = f64::from(quotient as i32);
+    let high = f64::from_bits(divisor.to_bits() & (!0 << (SPLIT + 1)));
+    let rest = (dividend - count * high) - count * (divisor - high);
+    // The quotient may have been rounded up to a whole number.
+    (if rest < 0.0 { rest + divisor } else { rest }).copysign(a)
+}
+
 /// [`Op::FFloorMod`].
 #[inline]
 pub fn float_floor_mod(a: f64, b: f64) -> f64 {
-    let rest = libm::fmod(a, b);
+    let rest = float_rem(a, b);
     if rest != 0.0 && (rest < 0.0) != (b < 0.0) { rest + b } else { rest }
 }
 
@@ -123,7 +143,7 @@ pub fn float_binary(op: Op) -> Option<fn(f64, f64) -> f64> {
         Op::FSub => |a, b| a - b,
         Op::FMul => |a, b| a * b,
         Op::FDiv => |a, b| a / b,
-        Op::FRem => libm::fmod,
+        Op::FRem => float_rem,
         Op::FFloorMod => float_floor_mod,
         Op::FMin => float_min,
         Op::FMax => float_max,

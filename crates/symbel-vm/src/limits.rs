@@ -60,6 +60,9 @@ impl InterruptHandle {
     }
 }
 
+/// The work of a library function that one unit of fuel pays for.
+pub const BYTES_PER_FUEL: usize = 64;
+
 /// Counts fuel. The ends are values of [`Context::fuel_spent`].
 #[derive(Clone)]
 pub(crate) struct Meter {
@@ -132,7 +135,7 @@ impl Context {
     /// Spends the fuel for work on `bytes`, and leaves the check to whoever spends next.
     #[inline(always)]
     pub(crate) fn spend(&mut self, bytes: usize) {
-        self.fuel = self.fuel.wrapping_sub((bytes / 64) as i64);
+        self.fuel = self.fuel.wrapping_sub((bytes / BYTES_PER_FUEL) as i64);
     }
 
     #[cold]

@@ -1,6 +1,7 @@
-//! Tests of layouts, analyses and the verifier.
+//! Tests of layouts, arithmetic, analyses and the verifier.
 
 mod analysis;
 mod file;
 mod layout;
+mod scalar;
 mod verify;

@@ -127,6 +127,13 @@ impl<'f> Emitter<'f> {
         block
     }
 
+    /// Places the current block out of the way, and those that are made from now on.
+    pub fn make_cold(&mut self) {
+        let current = self.current();
+        self.cursor.func.layout.set_cold(current);
+        self.cold = true;
+    }
+
     /// Adds a parameter to `block`.
     pub fn param(&mut self, block: Block, ty: Type) -> Value {
         self.cursor.func.dfg.append_block_param(block, ty)

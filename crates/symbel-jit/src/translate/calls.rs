@@ -3,10 +3,11 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{InstBuilder, Value};
-use symbel_bytecode::{ImportId, Kind, Op, Type, TypeId};
+use symbel_bytecode::{Kind, Op, Type, TypeId};
 use symbel_vm::abi::offset;
 
 use super::Translator;
+use super::library::Site;
 use super::memory::Memory;
 use crate::backend::convention::{CALLEE, Prototype, Symbol};
 use crate::backend::emitter::Values;
@@ -85,26 +86,35 @@ impl Translator<'_> {
         self.unless(is_compiled, |_| Some(body), bridge).expect("both paths give a value")
     }
 
-    pub(super) fn call_import(
-        &mut self,
-        import: ImportId,
-        args: &[Value],
-        held: &[Value],
-    ) -> Values {
-        let op = Op::CallImport { import };
-        let declared = &self.module.imports[import.index()];
-        let prototype = self.prototype_of(None, &declared.params, &declared.results);
-        self.before_call(op, held);
+    pub(super) fn call_import(&mut self, site: Site) -> Values {
+        let op = Op::CallImport { import: site.import };
+        self.before_call(op, site.held);
         if self.around.effects.of(op).anything {
             self.code.set(&[(offset::DEPTH, self.depth)]);
         }
+        self.through_slots(site, |this, function, operands| {
+            let status = this.with_fuel(|this| this.code.call_vm(function, operands));
+            this.check(status);
+        })
+    }
+
+    /// Calls an import that only reads, from a cold path that should cost the others no register.
+    pub(super) fn call_rarely(&mut self, site: Site) -> Values {
+        self.through_slots(site, |this, function, operands| {
+            this.with_fuel(|this| this.slow_call(function, operands));
+            this.check_slow_status();
+        })
+    }
+
+    /// Has `call` call the import's code with the operands that follow the context.
+    fn through_slots(&mut self, site: Site, call: fn(&mut Self, *const (), &[Value])) -> Values {
+        let declared = &self.module.imports[site.import.index()];
+        let prototype = self.prototype_of(None, &declared.params, &declared.results);
         let slots = self.code.frame_area(&mut self.slots, prototype.slot_bytes());
-        self.code.store_leaves(&prototype.params, args, slots, 0);
-        let binding = self.around.program.binding(import);
+        self.code.store_leaves(&prototype.params, site.args, slots, 0);
+        let binding = self.around.program.binding(site.import);
         let address = self.code.address(binding);
-        let status =
-            self.with_fuel(|this| this.code.call_vm(binding.call as *const (), &[slots, address]));
-        self.check(status);
+        call(self, binding.call as *const (), &[slots, address]);
         self.code.load_leaves(&prototype.results, slots, 0)
     }
 

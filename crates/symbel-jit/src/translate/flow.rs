@@ -20,6 +20,9 @@ use crate::backend::emitter::Values;
 /// Up to this many cases, comparisons beat a jump table.
 const FEW_CASES: usize = 3;
 
+/// Writes one of the ways through an instruction, and gives its results unless it fails.
+pub type Way<'w, T> = &'w dyn Fn(&mut T) -> Option<Values>;
+
 /// A way into a block that has not been visited yet.
 pub struct Edge {
     /// Where the code of the edge ends.
@@ -85,6 +88,38 @@ impl<'a> Translator<'a> {
         }
         (self.memory, self.roots.record) = (last.memory, last.record);
         self.code.enter(block);
+    }
+
+    /// Writes the ways through one instruction, each from its block, and goes on where they meet.
+    pub(super) fn meet<const N: usize>(&mut self, ways: [(Block, Way<Self>); N]) -> Values {
+        let (join, scope, cold) = (self.code.block(), self.facts.mark(), self.code.cold);
+        let (memory, record) = (self.memory.clone(), self.roots.record.clone());
+        let fuel = self.fuel().map(|fuel| (fuel, self.value(fuel)));
+        let mut met: Option<(Values, Memory, Record)> = None;
+        for (block, write) in ways {
+            (self.memory, self.roots.record) = (memory.clone(), record.clone());
+            fuel.into_iter().for_each(|(fuel, before)| self.define(fuel, before));
+            self.code.enter(block);
+            if let Some(mut given) = write(self) {
+                given.extend(self.fuel().map(|fuel| self.value(fuel)));
+                self.code.jump(join, &given);
+                let (_, memory, record) =
+                    met.get_or_insert_with(|| (given, memory.clone(), record.clone()));
+                memory.intersect(&self.memory);
+                record.intersect(&self.roots.record);
+            }
+            self.facts.forget_since(scope);
+            self.code.cold = cold;
+        }
+        let given;
+        (given, self.memory, self.roots.record) = met.expect("one of the ways goes on");
+        self.code.enter(join);
+        let mut results: Values =
+            given.iter().map(|&value| self.code.param(join, self.code.type_of(value))).collect();
+        self.fuel()
+            .into_iter()
+            .for_each(|fuel| self.define(fuel, results.pop().expect("it was passed")));
+        results
     }
 
     pub(super) fn exit(&mut self, from: BlockId, exit: &Exit) {

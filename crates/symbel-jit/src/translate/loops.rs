@@ -121,13 +121,13 @@ impl Translator<'_> {
 
     fn survey(&self, id: LoopId) -> Body {
         let mut body = Body::default();
-        for block in self.structure.loops.blocks(id) {
+        for &block in self.structure.loops.blocks(id) {
             for instr in &self.structure.function.blocks[block.index()].instrs {
                 instr.results.iter().for_each(|&reg| body.written.insert(reg));
                 let summary = self.around.effects.of(instr.op);
                 body.summary.merge(&summary);
                 if instr.op.info().effect == Effect::Calls {
-                    body.calls = true;
+                    body.calls |= summary.collects || self.inlined(instr, block).is_none();
                     body.collects |= summary.collects;
                 }
             }

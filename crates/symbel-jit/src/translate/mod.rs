@@ -17,7 +17,9 @@ mod floats;
 mod flow;
 mod heap;
 mod integers;
+mod library;
 mod loops;
+mod maps;
 mod memory;
 mod roots;
 mod structure;
@@ -34,6 +36,7 @@ use symbel_vm::abi::{Mode, Trap};
 use self::facts::{Facts, Range, Test};
 use self::failure::Exits;
 use self::flow::Edge;
+use self::library::{MOST_INLINED, Site};
 use self::loops::{Guess, Header};
 use self::memory::Memory;
 use self::roots::Roots;
@@ -103,6 +106,7 @@ pub fn translate(
             roots: Roots::default(),
             exits: Exits::default(),
             slots: None,
+            inlined: 0,
             arrivals: structure.function.blocks.iter().map(|_| Vec::new()).collect(),
             headers: structure.function.blocks.iter().map(|_| None).collect(),
             visited: vec![false; structure.function.blocks.len()],
@@ -143,6 +147,8 @@ struct Translator<'a> {
     exits: Exits,
     /// The buffer for the arguments of imports.
     slots: Option<StackSlot>,
+    /// How many calls of the library have been written out.
+    inlined: usize,
 
     /// By block, the edges that wait for it to be visited.
     arrivals: Vec<Vec<Edge>>,
@@ -165,7 +171,7 @@ impl Translator<'_> {
             for instr in &block.instrs {
                 let collects = self.around.effects.may_collect(instr.op);
                 let held = if collects { held.next().map_or(&[][..], Vec::as_slice) } else { &[] };
-                self.instruction(instr, held);
+                self.instruction(instr, id, held);
             }
             self.exit(id, &block.exit);
             self.visited[id.index()] = true;
@@ -175,7 +181,7 @@ impl Translator<'_> {
     }
 
     /// `held` are the registers whose references must outlive a collection in this instruction.
-    fn instruction(&mut self, instr: &Instr, held: &[Reg]) {
+    fn instruction(&mut self, instr: &Instr, block: BlockId, held: &[Reg]) {
         self.site = instr.site;
         let args: Values = instr.args.iter().map(|&arg| self.operand(arg)).collect();
         let held: Values = held.iter().map(|&reg| self.value(reg)).collect();
@@ -277,7 +283,15 @@ impl Translator<'_> {
             Op::Call { .. } | Op::CallMethod { .. } | Op::CallTable { .. } => {
                 results = self.call_script(instr.op, &args, &held);
             }
-            Op::CallImport { import } => results = self.call_import(import, &args, &held),
+            Op::CallImport { import } => {
+                let site = Site { import, args: &args, held: &held };
+                let inlined = self.inlined(instr, block).filter(|_| self.inlined < MOST_INLINED);
+                self.inlined += usize::from(inlined.is_some());
+                results = match inlined {
+                    Some(inlined) => self.write_out(inlined, site),
+                    None => self.call_import(site),
+                };
+            }
         }
         for (&reg, value) in instr.results.iter().zip(results) {
             self.define(reg, value);

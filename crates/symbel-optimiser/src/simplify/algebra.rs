@@ -40,6 +40,8 @@ impl Simplifier<'_> {
             },
             Abs if self.facts.range(a).lo >= 0 => Replace(a),
             Eq | Ne | Lt | Le => self.comparison(inst),
+            // This is how `libm` squares.
+            Pow if b == Operand::float(2.0) => rewritten(inst, FMul, &[a, a]),
             FMul | FDiv | FSub | FNeg | Narrow | ToInt => self.float(inst),
             VLane { .. } | VSplat | VWith { .. } => self.vector(inst),
             _ => self.reference(inst),

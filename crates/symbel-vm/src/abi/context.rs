@@ -160,8 +160,9 @@ impl Context {
 pub mod offset {
     use std::mem::offset_of;
 
-    use super::super::{ArrayHead, StringHead};
+    use super::super::{ArrayHead, Header, StringHead};
     use super::{Context, RootFrame, Run};
+    use crate::object::MapHead;
 
     pub const FUEL: i32 = offset_of!(Context, fuel) as i32;
     pub const DEPTH: i32 = offset_of!(Context, depth) as i32;
@@ -169,6 +170,7 @@ pub mod offset {
     pub const GLOBALS: i32 = offset_of!(Context, globals) as i32;
     pub const ROOTS: i32 = offset_of!(Context, roots) as i32;
     pub const NATIVE: i32 = offset_of!(Context, native) as i32;
+    pub const RANDOM: i32 = offset_of!(Context, random) as i32;
 
     pub const fn cursor(class: usize) -> i32 {
         (offset_of!(Context, runs) + class * size_of::<Run>()) as i32
@@ -188,7 +190,15 @@ pub mod offset {
     pub const ARRAY_DATA: i32 = offset_of!(ArrayHead, data) as i32;
     pub const ARRAY_INLINE: i32 = size_of::<ArrayHead>() as i32;
 
-    /// Of 32 bits.
-    pub const STRING_LEN: i32 = offset_of!(StringHead, len) as i32;
     pub const STRING_DATA: i32 = offset_of!(StringHead, data) as i32;
+    pub const MAP_ENTRIES: i32 = offset_of!(MapHead, entries) as i32;
+    pub const MAP_INDEX: i32 = offset_of!(MapHead, index) as i32;
+
+    // These have 32 bits.
+    pub const FLAGS: i32 = offset_of!(Header, flags) as i32;
+    pub const MAP_LEN: i32 = offset_of!(MapHead, len) as i32;
+    pub const MAP_USED: i32 = offset_of!(MapHead, used) as i32;
+    pub const MAP_FIRST: i32 = offset_of!(MapHead, first) as i32;
+    pub const MAP_BITS: i32 = offset_of!(MapHead, bits) as i32;
+    pub const STRING_LEN: i32 = offset_of!(StringHead, len) as i32;
 }

@@ -28,6 +28,10 @@ pub use slow::{
     refill_fuel, release_stack, reserve_stack, trace_frame,
 };
 
+pub use crate::library::Random;
+pub use crate::limits::BYTES_PER_FUEL;
+pub use crate::object::flag::FROZEN;
+pub use crate::object::{DEAD_ENTRY, FREE_PROBES, HASH_FACTOR, OVERREAD};
 pub use crate::program::Binding;
 
 /// How a call ended.

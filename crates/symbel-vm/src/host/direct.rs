@@ -49,6 +49,7 @@ impl<S> Vm<S> {
         slots: &mut [u64],
     ) -> Result<(), RuntimeError> {
         let Some(entry) = self.entry_of(function).filter(|_| function.words <= slots.len()) else {
+            std::hint::cold_path();
             return self.call_indirect(state, function, slots);
         };
         let context = &mut *self.context;
@@ -86,7 +87,6 @@ impl<S> Vm<S> {
         function: &Direct,
         slots: &mut [u64],
     ) -> Result<(), RuntimeError> {
-        std::hint::cold_path();
         if !function.is_in(&self.context.program) {
             return Err(misuse("a function of another program"));
         }

@@ -5,20 +5,27 @@ use crate::object::Call;
 
 /// The state of SplitMix64.
 #[derive(Clone, Copy, Default)]
-pub struct Random(pub u64);
+#[repr(transparent)]
+pub struct Random(pub(crate) u64);
 
 impl Random {
+    /// What each draw adds to the state.
+    pub const STEP: u64 = 0x9e37_79b9_7f4a_7c15;
+    /// How the state is then mixed: each round folds in a shifted copy, and multiplies.
+    pub const ROUNDS: [(u32, u64); 3] =
+        [(30, 0xbf58_476d_1ce4_e5b9), (27, 0x94d0_49bb_1331_11eb), (31, 1)];
+
     #[inline]
     fn draw(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ (mixed >> 31)
+        self.0 = self.0.wrapping_add(Self::STEP);
+        let round =
+            |bits: u64, (shift, factor): (u32, u64)| (bits ^ (bits >> shift)).wrapping_mul(factor);
+        Self::ROUNDS.into_iter().fold(self.0, round)
     }
 
     /// A number below `bound`.
     #[inline]
-    pub fn below(&mut self, bound: u64) -> u64 {
+    pub(crate) fn below(&mut self, bound: u64) -> u64 {
         ((u128::from(self.draw()) * u128::from(bound)) >> 64) as u64
     }
 }

@@ -45,17 +45,18 @@ pub trait Keys {
     fn matches<'a>(call: &mut Call<'a>, key: Value<'a>, stored: &'a [Cell<u64>]) -> Outcome<bool>;
 }
 
-const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+/// What each word of a key is multiplied by, and then their mixture.
+pub const HASH_FACTOR: u64 = 0x9e37_79b9_7f4a_7c15;
 
 #[inline(always)]
 fn mix(hash: u64, word: u64) -> u64 {
-    let product = (hash ^ word).wrapping_mul(GOLDEN);
+    let product = (hash ^ word).wrapping_mul(HASH_FACTOR);
     product ^ (product >> 32)
 }
 
 #[inline(always)]
 pub(super) fn finish(hash: u64) -> u32 {
-    (hash.wrapping_mul(GOLDEN) >> 32) as u32
+    (hash.wrapping_mul(HASH_FACTOR) >> 32) as u32
 }
 
 /// Keys that are one integer, or one object that is compared by identity.

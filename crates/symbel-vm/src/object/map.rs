@@ -13,6 +13,9 @@
 //!
 //! Stamps rise in insertion order and are never reused. So a loop that remembers the stamp of its last
 //! entry finds its place again, whatever has happened to the map since.
+//!
+//! Native code searches and walks maps itself, so this layout and the hash of plain keys are part of the
+//! [`abi`](crate::abi).
 
 mod refill;
 mod stamps;
@@ -32,7 +35,9 @@ use crate::heap::MAX_OBJECT_BYTES;
 use crate::program::{Form, Program, Shape};
 
 /// The low bit of the stamp of a dead entry.
-const DEAD: u64 = 1;
+pub const DEAD: u64 = 1;
+/// Keys that were chosen to collide pay fuel for a search that passes over more slots than this.
+pub const FREE_PROBES: usize = 64;
 const LEAST_CAPACITY: usize = 4;
 /// What an entry takes in the hashes and the index.
 const INDEX_BYTES: usize = 3 * size_of::<u32>();
@@ -41,21 +46,21 @@ const INDEX_BYTES: usize = 3 * size_of::<u32>();
 #[repr(C)]
 pub struct MapHead {
     header: Cell<u64>,
-    len: Cell<u32>,
+    pub(crate) len: Cell<u32>,
     /// How many entries there are, the dead included.
-    used: Cell<u32>,
+    pub(crate) used: Cell<u32>,
     /// How many entries the index serves: 0 or a power of two.
     capacity: Cell<u32>,
     /// How many the buffer could serve.
     room: Cell<u32>,
     /// All entries before this one are dead.
-    first: Cell<u32>,
+    pub(crate) first: Cell<u32>,
     /// The index has 2 to the power of this many slots.
-    bits: Cell<u32>,
+    pub(crate) bits: Cell<u32>,
     last_stamp: Cell<u64>,
     /// The addresses of two of the arrays, or 0.
-    entries: Cell<u64>,
-    index: Cell<u64>,
+    pub(crate) entries: Cell<u64>,
+    pub(crate) index: Cell<u64>,
 }
 
 impl MapHead {
@@ -270,8 +275,7 @@ impl<'a> Map<'a> {
             at += 1;
             probes += 1;
         };
-        // Keys that were chosen to collide pay for it.
-        if probes > 64 {
+        if probes > FREE_PROBES {
             call.spend(8 * probes);
         }
         Ok(found)
@@ -400,7 +404,7 @@ impl<'a> Map<'a> {
         entry[0].update(|stamp| stamp | DEAD);
         self.shape.references.iter().for_each(|&offset| entry[offset as usize].set(0));
         let moved = self.index().remove(at, self.hashes());
-        if moved > 64 {
+        if moved > FREE_PROBES {
             call.spend(8 * moved);
         }
         head.len.update(|len| len - 1);

@@ -17,7 +17,7 @@ pub use signature::Binding;
 pub(crate) use signature::{Place, Signature, Slots};
 
 use crate::abi::{Engine, Entry, Mode};
-use crate::object::Constants;
+use crate::object::{Constants, KeyForm};
 use crate::{LoadError, interp};
 use dispatch::Dispatch;
 
@@ -127,6 +127,16 @@ impl Program {
     #[inline]
     pub fn string(&self, id: StringId) -> u64 {
         self.constants.get(id.index()).word()
+    }
+
+    /// The hash under which a map keeps a string constant.
+    pub fn string_hash(&self, id: StringId) -> u32 {
+        self.constants.get(id.index()).hash()
+    }
+
+    /// Whether the keys of this type of map are hashed and compared as the words that they are.
+    pub fn has_word_keys(&self, map: TypeId) -> bool {
+        matches!(self.shape(map).keys, KeyForm::Word | KeyForm::Plain)
     }
 
     /// The word of an operand that is no register.
