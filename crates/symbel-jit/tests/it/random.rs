@@ -1,4 +1,4 @@
-//! Random programs behave alike on both engines.
+//! Random bytecode behaves alike on both engines, in shapes that no source compiles to.
 //!
 //! They aim at what the translator reasons about: indexes near the ends of arrays that change size,
 //! aliased objects, references that live across collections, and jumps into the middle of loops.

@@ -1,6 +1,9 @@
 //! Random modules that are dense in what the translator fuses, and in reasons not to fuse it.
 
+use fastrand::Rng;
 use symbel_bytecode::*;
+
+use super::writer::{self, BURN, Writer};
 
 const NODE: TypeId = TypeId(10);
 const MAYBE_NODE: TypeId = TypeId(11);
@@ -60,7 +63,7 @@ pub fn module(seed: u64) -> Module {
         let field = |(index, &ty)| Field { name: Name::from(&*format!("f{index}")), ty };
         Record { name: name.into(), fields: types.iter().enumerate().map(field).collect() }
     };
-    let mut module = Module::default();
+    let mut module = writer::module();
     module.types.extend([
         Type::Object(Object {
             role: Role::Class,
@@ -83,18 +86,17 @@ pub fn module(seed: u64) -> Module {
             results: vec![],
         });
     }
-    module.strings.push("generated".into());
-    module.files.push(SourceFile { path: "generated.sy".into(), built_in: false });
-    let function = |index| Writer::new(seed * 8 + index as u64, index).function();
-    module.functions = (0..RESULTS.len()).map(function).collect();
+    let mut rng = Rng::with_seed(seed);
+    for index in 0..RESULTS.len() {
+        Generator::new(rng.fork(), index).add_function(&mut module);
+    }
     module
 }
 
-struct Writer {
-    random: u64,
+struct Generator {
+    rng: Rng,
     index: usize,
-    function: Function,
-    instrs: Vec<Instr>,
+    code: Writer,
     /// The registers that every block may read.
     variables: Vec<Reg>,
     /// Those that the current block has set.
@@ -102,69 +104,36 @@ struct Writer {
     depth: u32,
 }
 
-impl Writer {
-    fn new(seed: u64, index: usize) -> Writer {
-        let results = RESULTS[index].to_vec();
-        let registers: Vec<Kind> =
-            if index == 0 { vec![] } else { [&[OBJECT], &results[..]].concat() };
-        let params = registers.len() as u32;
-        let function = Function {
-            name: format!("f{index}"),
-            params,
-            results,
-            registers,
-            ..Function::default()
-        };
-        let variables = (0..params).map(Reg).collect();
-        Writer {
-            random: seed,
-            index,
-            function,
-            instrs: vec![],
-            variables,
-            recent: vec![],
-            depth: 0,
-        }
+impl Generator {
+    fn new(rng: Rng, index: usize) -> Generator {
+        let params = if index == 0 { vec![] } else { [&[OBJECT], RESULTS[index]].concat() };
+        let (code, variables) =
+            (Writer::new(&params, RESULTS[index]), (0..params.len()).map(Reg::new).collect());
+        Generator { rng, index, code, variables, recent: vec![], depth: 0 }
     }
 
     fn below(&mut self, bound: usize) -> usize {
-        self.random = self.random.wrapping_mul(0x5851_f42d_4c95_7f2d).wrapping_add(0x9e37_79b9);
-        ((self.random ^ self.random >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 33) as usize
-            % bound
+        self.rng.usize(..bound)
     }
 
     fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
         choices[self.below(choices.len())]
     }
 
-    /// Each instruction has a line of its own, so that an error names it.
-    fn emit(&mut self, op: Op, results: &[Reg], args: &[Operand]) {
-        let site = SiteId::new(self.function.sites.len());
-        let (function, file, line) = (StringId(0), FileId(0), site.0 + 1);
-        self.function.sites.push(Site {
-            function,
-            file,
-            line,
-            column: self.index as u32 + 1,
-            caller: None,
-        });
-        self.instrs.push(Instr::new(op, results, args, site));
-    }
-
     fn compute(&mut self, kind: Kind, op: Op, args: &[Operand]) -> Operand {
-        let reg = self.function.add_register(kind);
-        self.emit(op, &[reg], args);
+        let reg = self.code.value(op, kind, args);
         self.recent.push(reg);
         reg.into()
     }
 
     fn end_block(&mut self, exit: Exit) {
-        self.function.blocks.push(Block { instrs: std::mem::take(&mut self.instrs), exit });
+        let next = self.code.block();
+        self.code.end(exit, next);
         self.recent.clear();
     }
 
-    fn function(mut self) -> Function {
-        self.emit(Op::Burn { units: 1 }, &[], &[]);
+    fn add_function(mut self, module: &mut Module) {
+        self.code.emit(BURN, &[], &[]);
         self.set_up_variables();
         let rounds = self.compute(Kind::Int, Op::Move, &[Operand::Int(3)]);
         self.end_block(Exit::Jump(BlockId(1)));
@@ -173,6 +142,7 @@ impl Writer {
         for block in 1..last {
             // Only where no other block leads here, since the tested register may be a temporary.
             let ways = self
+                .code
                 .function
                 .blocks
                 .iter()
@@ -187,8 +157,8 @@ impl Writer {
                 0 => Exit::Jump(a),
                 1 => Exit::Switch(self.operand(Kind::Int), vec![a, b, c]),
                 2 => {
-                    self.emit(Op::Burn { units: 1 }, &[], &[]);
-                    self.emit(Op::Sub, &[rounds.reg().unwrap()], &[rounds, Operand::Int(1)]);
+                    self.code.emit(BURN, &[], &[]);
+                    self.code.emit(Op::Sub, &[rounds.reg().unwrap()], &[rounds, Operand::Int(1)]);
                     let again = self.compute(Kind::Int, Op::Lt, &[Operand::Int(0), rounds]);
                     Exit::Branch(again, [BlockId(1), a])
                 }
@@ -207,8 +177,7 @@ impl Writer {
         }
         (0..if self.index == 0 { 12 } else { self.below(2) }).for_each(|_| self.log());
         let values = self.operands(RESULTS[self.index]);
-        self.end_block(Exit::Return(values));
-        self.function
+        self.code.finish(module, &values);
     }
 
     fn set_up_variables(&mut self) {
@@ -218,14 +187,14 @@ impl Writer {
                 self.compute(kind, Op::GetField { ty: NODE, leaf }, &[Reg(0).into()])
             } else {
                 let value = self.fresh(kind);
-                self.emit(Op::SetGlobal { global: GlobalId(leaf), leaf: 0 }, &[], &[value]);
+                self.code.emit(Op::SetGlobal { global: GlobalId(leaf), leaf: 0 }, &[], &[value]);
                 value
             };
             values.push(value);
         }
         if self.index == 0 {
             let node = self.compute(OBJECT, Op::New { ty: NODE }, &values);
-            self.emit(Op::SetField { ty: NODE, leaf: 6 }, &[], &[node, node]);
+            self.code.emit(Op::SetField { ty: NODE, leaf: 6 }, &[], &[node, node]);
             values.push(node);
         }
         self.variables.extend(values.iter().filter_map(|value| value.reg()));
@@ -245,7 +214,7 @@ impl Writer {
                     let leaves =
                         ELEMENTS[ty.index() - INTS.index()].1.iter().map(|&leaf| self.fresh(leaf));
                     let args: Vec<_> = [array].into_iter().chain(leaves).collect();
-                    self.emit(Op::PushItem { ty }, &[], &args);
+                    self.code.emit(Op::PushItem { ty }, &[], &args);
                 }
                 array
             }
@@ -270,7 +239,7 @@ impl Writer {
         let all = if recent { &self.recent } else { &self.variables }.iter().rev();
         let fitting: Vec<Reg> = all
             .copied()
-            .filter(|reg| self.function.registers[reg.index()] == kind)
+            .filter(|reg| self.code.function.registers[reg.index()] == kind)
             .take(3)
             .collect();
         (!fitting.is_empty()).then(|| self.pick(&fitting))
@@ -419,7 +388,7 @@ impl Writer {
 
     fn log(&mut self) {
         let args = self.operands(&[Kind::Int, Kind::Float, Kind::Vec2, Kind::Vec3]);
-        self.emit(Op::CallImport { import: LOG }, &[], &args);
+        self.code.emit(Op::CallImport { import: LOG }, &[], &args);
     }
 
     /// A variable, or a new register.
@@ -428,14 +397,14 @@ impl Writer {
         if self.below(2) == 0 && !taken.contains(&variable) {
             variable
         } else {
-            self.function.add_register(kind)
+            self.code.function.add_register(kind)
         }
     }
 
     fn emit_to_any(&mut self, op: Op, kinds: &[Kind], args: &[Operand]) {
         let mut results = Vec::new();
         kinds.iter().for_each(|&kind| results.push(self.destination(kind, &results)));
-        self.emit(op, &results, args);
+        self.code.emit(op, &results, args);
         self.recent.extend(results);
     }
 
@@ -449,12 +418,12 @@ impl Writer {
                     Some(op) => (op, vec![variable.into(), self.operand(kind)]),
                     None => (Op::Move, self.operands(&[kind])),
                 };
-                self.emit(op, &[variable], &args);
+                self.code.emit(op, &[variable], &args);
             }
             4 | 5 => {
                 let (kind, value) = (kind, self.operand(kind));
                 let variable = self.variable(kind);
-                self.emit(Op::Move, &[variable], &[value]);
+                self.code.emit(Op::Move, &[variable], &[value]);
             }
             6..11 => {
                 let Some((read, write, mut args)) = self.place(kind) else { return };
@@ -466,11 +435,11 @@ impl Writer {
                     None => self.operand(kind),
                 };
                 args.push(value);
-                self.emit(write, &[], &args);
+                self.code.emit(write, &[], &args);
             }
             11 => {
                 let args = [self.operands(&[Kind::Ref(ty)]), self.operands(element)].concat();
-                self.emit(Op::PushItem { ty }, &[], &args);
+                self.code.emit(Op::PushItem { ty }, &[], &args);
                 if self.below(2) == 0 {
                     self.emit_to_any(Op::PopItem { ty }, element, &args[..1]);
                 }
@@ -484,7 +453,7 @@ impl Writer {
                     if reads {
                         self.emit_to_any(Op::GetItem { ty, leaf }, &[*kind], &[array, index]);
                     } else {
-                        self.emit(Op::SetItem { ty, leaf }, &[], &[array, index, value]);
+                        self.code.emit(Op::SetItem { ty, leaf }, &[], &[array, index, value]);
                     }
                 }
             }

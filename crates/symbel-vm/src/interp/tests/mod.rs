@@ -1,6 +1,8 @@
 //! Checks that fusing changes nothing that a script or a host can see.
 
 mod generate;
+#[path = "../../../../../tests/support/writer.rs"]
+mod writer;
 
 use symbel_bytecode::{FloatBits, FuncId, Instr, Module, Op, SiteId, verify};
 
