@@ -4,7 +4,7 @@
 //! so every error has one source.
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{F64, I32, I64};
+use cranelift_codegen::ir::types::F64;
 use cranelift_codegen::ir::{InstBuilder, Value};
 use symbel_bytecode::{BlockId, ImportId, Instr, Native, Op, Operand, Provider, StringId};
 use symbel_bytecode::{Type, TypeId};
@@ -35,6 +35,17 @@ pub enum Key {
     Words,
     /// A short string constant.
     Literal(StringId),
+    /// Any other string, if it is short and knows its hash.
+    String,
+}
+
+/// What a call does with the entry of a key.
+#[derive(Clone, Copy)]
+pub enum Access {
+    Get,
+    Has,
+    Index,
+    Set,
 }
 
 /// A call that is written out.
@@ -42,14 +53,19 @@ pub enum Key {
 pub enum Inlined {
     Random,
     RandomInt,
+    Equals,
     /// The comparison of the operand at this position with a short constant.
-    Equals(usize, StringId),
+    EqualsLiteral(usize, StringId),
     MapLen,
     MapNext,
-    MapGet(Key),
-    MapHas(Key),
-    MapIndex(Key),
-    MapSet(Key),
+    Map(Access, Key),
+}
+
+impl Inlined {
+    /// Whether it makes the call after all in some common cases.
+    pub fn may_call(self) -> bool {
+        matches!(self, Inlined::Map(Access::Set, _) | Inlined::Map(_, Key::String))
+    }
 }
 
 impl Translator<'_> {
@@ -72,7 +88,7 @@ impl Translator<'_> {
             _ => None,
         };
         let key = || match self.map_parts(import)? {
-            (TypeId::STRING, _) => literal(1).map(Key::Literal),
+            (TypeId::STRING, _) => Some(literal(1).map_or(Key::String, Key::Literal)),
             _ => {
                 let map = self.module.imports[import.index()].params[0];
                 self.around.program.has_word_keys(map).then_some(Key::Words)
@@ -81,15 +97,15 @@ impl Translator<'_> {
         Some(match native {
             Native::Random => Inlined::Random,
             Native::RandomInt => Inlined::RandomInt,
-            Native::StringEquals => {
-                (0..2).find_map(|at| Some(Inlined::Equals(at, literal(1 - at)?)))?
-            }
+            Native::StringEquals => (0..2)
+                .find_map(|at| Some(Inlined::EqualsLiteral(at, literal(1 - at)?)))
+                .unwrap_or(Inlined::Equals),
             Native::MapLen => Inlined::MapLen,
             Native::MapNext => Inlined::MapNext,
-            Native::MapGet => Inlined::MapGet(key()?),
-            Native::MapHas => Inlined::MapHas(key()?),
-            Native::MapIndex => Inlined::MapIndex(key()?),
-            Native::MapSet => Inlined::MapSet(key()?),
+            Native::MapGet => Inlined::Map(Access::Get, key()?),
+            Native::MapHas => Inlined::Map(Access::Has, key()?),
+            Native::MapIndex => Inlined::Map(Access::Index, key()?),
+            Native::MapSet => Inlined::Map(Access::Set, key()?),
             _ => return None,
         })
     }
@@ -98,17 +114,15 @@ impl Translator<'_> {
         let result = match call {
             Inlined::Random => self.random(),
             Inlined::RandomInt => self.random_int(site),
-            Inlined::Equals(at, literal) => {
+            Inlined::Equals => self.strings_equal(site),
+            Inlined::EqualsLiteral(at, literal) => {
                 let (difference, zero) =
                     (self.difference_from(site.args[at], literal), self.int(0));
                 self.compare(IntCC::Equal, difference, zero)
             }
             Inlined::MapLen => self.map_len(site.args[0]),
             Inlined::MapNext => return self.map_next(site),
-            Inlined::MapGet(key) => return self.map_get(site, key, true),
-            Inlined::MapHas(key) => return self.map_get(site, key, false),
-            Inlined::MapIndex(key) => return self.map_index(site, key),
-            Inlined::MapSet(key) => return self.map_set(site, key),
+            Inlined::Map(access, key) => return self.map_access(site, access, key),
         };
         Values::from_slice(&[result])
     }
@@ -130,22 +144,6 @@ impl Translator<'_> {
         let failed = self.passing_on();
         self.code.jump(failed, &[]);
         None
-    }
-
-    /// Zero just if `string` has the bytes of a constant, which is no longer than may be read of any string.
-    pub(super) fn difference_from(&mut self, string: Value, literal: StringId) -> Value {
-        let text = self.module.strings[literal.index()].as_bytes();
-        let len = self.code.load_unsigned(I32, string, offset::STRING_LEN);
-        let data = self.code.load(I64, string, offset::STRING_DATA);
-        let mut difference = self.code.ins().bxor_imm_s(len, text.len() as i64);
-        for (part, offset) in text.chunks(8).zip((0..).step_by(8)) {
-            let wanted = part.iter().rfold(0, |word, &byte| word << 8 | i64::from(byte));
-            let (word, wanted) = (self.code.load(I64, data, offset), self.int(wanted));
-            let differing = self.code.ins().bxor(word, wanted);
-            let counted = self.code.ins().ishl_imm_s(differing, 64 - 8 * part.len() as i64);
-            difference = self.code.ins().bor(difference, counted);
-        }
-        difference
     }
 
     fn random(&mut self) -> Value {

@@ -9,6 +9,7 @@ use symbel_bytecode::{BlockId, Effect, Exit, Kind, Op, Operand, Reg};
 
 use super::Translator;
 use super::facts::Test;
+use super::library::Inlined;
 use super::memory::Memory;
 use super::roots::Record;
 use crate::backend::emitter::Values;
@@ -127,7 +128,7 @@ impl Translator<'_> {
                 let summary = self.around.effects.of(instr.op);
                 body.summary.merge(&summary);
                 if instr.op.info().effect == Effect::Calls {
-                    body.calls |= summary.collects || self.inlined(instr, block).is_none();
+                    body.calls |= self.inlined(instr, block).is_none_or(Inlined::may_call);
                     body.collects |= summary.collects;
                 }
             }

@@ -10,7 +10,7 @@ use symbel_vm::abi::{self, offset};
 
 use super::Translator;
 use super::facts::Range;
-use super::library::{Key, Site};
+use super::library::{Access, Key, Site};
 use crate::backend::convention::machine_type;
 use crate::backend::emitter::Values;
 
@@ -36,8 +36,27 @@ impl<'a> Translator<'a> {
         self.bounded(len, Range::up_to(u32::MAX.into()))
     }
 
+    pub(super) fn map_access(&mut self, site: Site, access: Access, key: Key) -> Values {
+        let write = |this: &mut Self| match access {
+            Access::Get => this.map_get(site, key, true),
+            Access::Has => this.map_get(site, key, false),
+            Access::Index => this.map_index(site, key),
+            Access::Set => this.map_set(site, key),
+        };
+        let Key::String = key else { return write(self) };
+        let [ready, other] = [(); 2].map(|()| self.code.block());
+        let hash = self.code.load(I32, site.args[1], offset::STRING_HASH);
+        self.code.require(hash, other);
+        let is_short = self.is_short(site.args[1]);
+        self.code.branch(is_short, (ready, &[]), (other, &[]));
+        self.meet([
+            (ready, &|this| Some(write(this))),
+            (other, &|this| Some(this.call_import(site))),
+        ])
+    }
+
     /// `get`, or with `wants_value` off, `has`.
-    pub(super) fn map_get(&mut self, site: Site, key: Key, wants_value: bool) -> Values {
+    fn map_get(&mut self, site: Site, key: Key, wants_value: bool) -> Values {
         let (entries, results) = (self.entries(site), self.result_kinds(site));
         let Search { found, absent, entry } = self.search(site, key, &entries);
         self.meet([
@@ -53,7 +72,7 @@ impl<'a> Translator<'a> {
         ])
     }
 
-    pub(super) fn map_index(&mut self, site: Site, key: Key) -> Values {
+    fn map_index(&mut self, site: Site, key: Key) -> Values {
         let entries = self.entries(site);
         let Search { found, absent, entry } = self.search(site, key, &entries);
         self.meet([
@@ -65,7 +84,7 @@ impl<'a> Translator<'a> {
         ])
     }
 
-    pub(super) fn map_set(&mut self, site: Site, key: Key) -> Values {
+    fn map_set(&mut self, site: Site, key: Key) -> Values {
         let entries = self.entries(site);
         let Search { found, absent, entry } = self.search(site, key, &entries);
         let value = &site.args[1 + entries.key.len()..];
@@ -155,6 +174,7 @@ impl<'a> Translator<'a> {
         let hash = match key {
             Key::Words => self.hash_words(words),
             Key::Literal(id) => self.int(self.around.program.string_hash(id).into()),
+            Key::String => self.code.load_unsigned(I32, words[0], offset::STRING_HASH),
         };
         let bits = self.code.load_unsigned(I32, map, offset::MAP_BITS);
         let (index, ones) = (self.code.load(I64, map, offset::MAP_INDEX), self.int(-1));
@@ -187,15 +207,20 @@ impl<'a> Translator<'a> {
         for (&word, offset) in words.iter().zip((8..).step_by(8)) {
             let stored = self.code.load(I64, entry, offset);
             let is_same = self.code.ins().icmp(IntCC::Equal, stored, word);
-            let Key::Literal(id) = key else {
+            if let Key::Words = key {
                 self.code.require(is_same, next);
                 continue;
-            };
+            }
             let copy = self.code.block();
             self.code.branch(is_same, (found, &[]), (copy, &[]));
             self.code.enter(copy);
-            let difference = self.difference_from(stored, id);
-            self.code.require_zero(difference, next);
+            if let Key::Literal(id) = key {
+                let difference = self.difference_from(stored, id);
+                self.code.require_zero(difference, next);
+            } else {
+                let is_equal = self.same_bytes(word, stored);
+                self.code.require(is_equal, next);
+            }
         }
         self.code.jump(found, &[]);
 

@@ -22,6 +22,7 @@ mod loops;
 mod maps;
 mod memory;
 mod roots;
+mod strings;
 mod structure;
 
 use cranelift_codegen::ir::condcodes::IntCC;

@@ -201,4 +201,5 @@ pub mod offset {
     pub const MAP_FIRST: i32 = offset_of!(MapHead, first) as i32;
     pub const MAP_BITS: i32 = offset_of!(MapHead, bits) as i32;
     pub const STRING_LEN: i32 = offset_of!(StringHead, len) as i32;
+    pub const STRING_HASH: i32 = offset_of!(StringHead, hash) as i32;
 }

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::range_within;
 use super::search::Matches;
 use crate::error::{Failed, Outcome};
+use crate::limits::BYTES_PER_FUEL;
 use crate::object::{Array, Call, Span, Str, Word};
 
 #[inline(always)]
@@ -17,7 +18,10 @@ pub fn equals(call: &mut Call<'_>, a: Str<'_>, b: Str<'_>) -> Outcome<bool> {
     if a.len() != b.len() {
         return Ok(false);
     }
-    call.charge(a.len())?;
+    // Native code compares short strings itself, and does not look at the fuel for them.
+    if a.len() >= BYTES_PER_FUEL {
+        call.charge(a.len())?;
+    }
     Ok(a.equals(b))
 }
 
