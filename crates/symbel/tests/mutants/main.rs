@@ -11,6 +11,7 @@
 
 mod code;
 mod declarations;
+mod ending;
 mod mutant;
 mod random;
 

@@ -3,15 +3,12 @@
 use std::fs;
 
 use symbel::bytecode::{Module, Verified, file, verify};
-use symbel::{Engine, Environment, ErrorKind, Fuel, Limits, Loader, RuntimeError, Stress, Vm};
+use symbel::{Engine, Loader, Stress};
 
+use crate::ending::{End, assert_alike};
 use crate::random::Random;
 use crate::{code, declarations};
 
-const FUEL: u64 = 3000;
-const MEMORY: usize = 8 << 20;
-const DEPTH: u32 = 300;
-const TICKS: usize = 20;
 /// Programs of up to this many bytes are equally likely; a larger one gets just as much time.
 const SMALL: usize = 1500;
 
@@ -123,46 +120,8 @@ impl Mutant<'_> {
         if optimise {
             self.module = verify(symbel_optimiser::optimise(self.module)).expect(path);
         }
-        let ends = [Engine::Interpreter, native].map(|engine| self.run_on(engine));
-        // The engines keep their stacks, and their garbage, in different amounts of memory.
-        let is_full = |end: &End| end.errors.iter().any(|error| error.kind() == ErrorKind::Memory);
-        if !ends.iter().flatten().any(is_full) {
-            assert_eq!(
-                ends[0], ends[1],
-                "{path}, {native:?}, stress {stress:?}, optimised: {optimise}"
-            );
-        }
-    }
-
-    /// Nothing, if it cannot be linked.
-    fn run_on(&self, engine: Engine) -> Option<End> {
-        let mut vm =
-            Vm::new(&Loader::new().engine(engine).link(self.path, self.module.clone()).ok()?);
-        vm.set_limits(Limits {
-            fuel: Fuel::Total(FUEL),
-            memory: Some(MEMORY),
-            depth: DEPTH,
-            ..Limits::default()
-        });
-        vm.set_stress(self.stress);
-        vm.set_environment(End::default());
-        // An error leaves the VM usable, so it goes on regardless.
-        let mut errors: Vec<_> =
-            [vm.start(&mut ()), vm.start(&mut ())].into_iter().filter_map(Result::err).collect();
-        errors.extend((0..TICKS).flat_map(|_| vm.tick(&mut (), 0.25)));
-        Some(End { errors, ..std::mem::take(vm.environment()?) })
-    }
-}
-
-#[derive(Debug, Default, PartialEq)]
-struct End {
-    output: String,
-    errors: Vec<RuntimeError>,
-}
-
-impl Environment for End {
-    fn write(&mut self, text: &str) -> Result<(), RuntimeError> {
-        self.output += text;
-        Ok(())
+        let ends = [Engine::Interpreter, native].map(|on| End::of(path, &self.module, on, stress));
+        let context = format!("{path}, {native:?}, stress {stress:?}, optimised: {optimise}");
+        assert_alike(&ends[0], &ends[1], &context);
     }
 }
