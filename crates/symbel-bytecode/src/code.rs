@@ -99,8 +99,20 @@ pub struct Instr {
 
 impl Instr {
     /// Builds an instruction.
+    #[inline]
     pub fn new(op: Op, results: &[Reg], args: &[Operand], site: SiteId) -> Instr {
-        Instr { op, results: SmallVec::from_slice(results), args: SmallVec::from_slice(args), site }
+        Instr { op, results: small(results), args: small(args), site }
+    }
+}
+
+/// The usual lengths are spelt out, so that they are copied without a call.
+#[inline]
+fn small<A: smallvec::Array<Item: Copy>>(items: &[A::Item]) -> SmallVec<A> {
+    match *items {
+        [] => SmallVec::new(),
+        [a] => SmallVec::from_slice(&[a]),
+        [a, b] => SmallVec::from_slice(&[a, b]),
+        _ => SmallVec::from_slice(items),
     }
 }
 

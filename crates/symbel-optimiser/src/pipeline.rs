@@ -83,9 +83,8 @@ impl Pipeline<'_> {
         let mut groups = self.graph.bottom_up(graph::roots(module));
         let early = self.graph.bottom_up(graph::initialisers(module)).len();
         for function in groups.drain(..early).flat_map(|group| group.functions) {
-            self.prepare(function);
-            if let Some((callee, all)) = self.callees.get(function).zip(computes.get(&function)) {
-                all.iter().for_each(|it| self.program.learn_from(it, &callee.body));
+            if let Some((body, all)) = self.prepare(function).zip(computes.get(&function)) {
+                all.iter().for_each(|initialiser| self.program.learn_from(initialiser, &body));
             }
         }
 
@@ -93,7 +92,7 @@ impl Pipeline<'_> {
         for level in groups.chunk_by(|a, b| a.level == b.level) {
             let micros = self.micros(level.iter().flat_map(|group| &group.functions));
             parallel::map(level, micros, |group| {
-                group.functions.iter().for_each(|&function| self.prepare(function));
+                group.functions.iter().for_each(|&function| _ = self.prepare(function));
             });
         }
     }
@@ -104,14 +103,15 @@ impl Pipeline<'_> {
         originals.map(|function| function.registers.len()).sum()
     }
 
-    fn prepare(&self, function: FuncId) {
+    /// Adds a function to the callees, and returns its body.
+    fn prepare(&self, function: FuncId) -> Option<Body> {
         let original = &self.program.module.functions[function.index()];
         let mut work = Work::new(self, function, Body::import(original));
-        if work.repair_ssa().and_then(|()| work.prepare()).is_some() {
-            renumber(&mut work.body);
-            // The copy has no spare capacity, and the next function reuses what this one leaves.
-            self.callees.insert(function, work.body.clone(), &work.flow);
-        }
+        work.repair_ssa()?;
+        work.prepare()?;
+        renumber(&mut work.body);
+        self.callees.insert(function, &work.body, &work.flow);
+        Some(work.body)
     }
 
     /// Finishes the roots, then what they still call, and so on.
@@ -145,7 +145,7 @@ impl Pipeline<'_> {
                 let mut work = Work::new(self, source, body);
                 work.prepare().map(|()| work)
             }),
-            None => self.callees.get(id).map(|callee| Work::new(self, id, callee.body.clone())),
+            None => self.callees.get(id).map(|callee| Work::new(self, id, callee.body.unpack())),
         };
         let Some(mut work) = work else { return original.clone() };
         // A copy's own calls need not pass the types that it was made for.

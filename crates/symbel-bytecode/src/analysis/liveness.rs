@@ -47,7 +47,7 @@ impl Liveness {
 
     /// Solves a function, unless that takes more than `budget` steps.
     pub fn within(function: &Function, cfg: &Cfg, mut budget: usize) -> Option<Liveness> {
-        let mut live_in = vec![SmallVec::new(); cfg.block_count()];
+        let mut live_in: Vec<_> = (0..cfg.block_count()).map(|_| SmallVec::new()).collect();
         let mut live = vec![0u64; cfg.block_count()];
         let mut written = live.clone();
         let mut reached = Vec::with_capacity(cfg.block_count());

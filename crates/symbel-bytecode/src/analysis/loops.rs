@@ -37,14 +37,14 @@ impl Loops {
         let mut outer: Vec<LoopId> = Vec::new();
         let mut pending = Vec::new();
         for &header in cfg.order().iter().rev() {
-            pending.extend(
-                cfg.predecessors(header).iter().filter(|&&from| dominators.dominates(header, from)),
-            );
-            if pending.is_empty() {
+            let sources = cfg.predecessors(header).iter().copied();
+            let latches = sources.filter(|&from| dominators.dominates(header, from));
+            if latches.clone().next().is_none() {
                 continue;
             }
+            pending.reserve(cfg.block_count());
+            pending.extend(latches);
             let id = loops.len();
-            pending.reserve(if id == 0 { cfg.block_count() } else { 0 });
             loops.push(Loop { header, parent: None, depth: 1, subtree: (0, 1) });
             outer.push(id);
             innermost[header.index()] = Some(id);

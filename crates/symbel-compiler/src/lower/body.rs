@@ -263,6 +263,8 @@ impl<'u, 'p> Body<'u, 'p> {
     /// Where a local is. Code that unwinds a frame finds there what it did not declare itself.
     pub(super) fn variable(&mut self, local: LocalId) -> Variable {
         match self.variables.get(&local) {
+            // This is quicker than `clone`.
+            Some(Variable::Direct(value)) => Variable::Direct(Value::from_slice(value)),
             Some(variable) => variable.clone(),
             None => self.variable_from_frame(local),
         }

@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use symbel_bytecode::{BlockId, Exit, FuncId, Op, Operand, Reg};
 
 use super::{Callee, Callees, replace_calls};
-use crate::ir::{Body, Budget, Flow, Inst, SiteCopier};
+use crate::ir::{Body, Budget, Flow, Inst, Packed, SiteCopier};
 use crate::program::Program;
 
 /// A callee of this size costs about as much as the call.
@@ -69,7 +69,7 @@ impl Inliner<'_> {
     ) -> bool {
         let Some(callee) = self.callees.get(function) else { return false };
         let sites_differ = callee.body.sites.is_empty() != body.sites.is_empty();
-        if callee.is_recursive || sites_differ && callee.body.insts().next().is_some() {
+        if callee.is_recursive || sites_differ && callee.body.has_insts() {
             return false;
         }
         if body[block].is_cold() || self.runs_once && depth == 0 {
@@ -111,7 +111,7 @@ pub(super) fn limit(callee: &Callee, depth: usize) -> usize {
 /// Adds a copy of `callee` that returns to `rest`.
 pub(super) fn splice(
     body: &mut Body,
-    callee: &Body,
+    callee: &Packed,
     call: &Inst,
     rest: BlockId,
 ) -> (BlockId, Vec<Operand>) {
@@ -119,9 +119,7 @@ pub(super) fn splice(
     let mut sites = SiteCopier::new(&callee.sites, Some(call.site));
     let first_register = body.kinds.len() as u32;
     body.kinds.extend(&callee.kinds);
-    body.blocks.reserve(callee.blocks.len());
-    for block in &callee.blocks {
-        let mut block = block.clone();
+    for mut block in callee.blocks() {
         block.rename(|reg| Reg(reg.0 + first_register));
         block.insts.iter_mut().for_each(|inst| inst.site = sites.copy(inst.site, &mut body.sites));
         block.exit.targets_mut().iter_mut().for_each(|target| target.0 += entry.0);

@@ -10,12 +10,12 @@ use std::sync::OnceLock;
 
 use symbel_bytecode::{BlockId, Exit, FuncId, Kind, Op, Operand};
 
-use crate::ir::{Block, Body, Flow, Inst};
+use crate::ir::{Block, Body, Flow, Inst, Packed};
 use crate::program::Program;
 
 /// An optimised function, before its loops are worked on, as its callers see it.
 pub struct Callee {
-    pub body: Body,
+    pub body: Packed,
     size: usize,
     has_loops: bool,
     is_recursive: bool,
@@ -35,7 +35,7 @@ impl Callees {
         self.0.get(function.index())?.get()
     }
 
-    pub fn insert(&self, function: FuncId, body: Body, flow: &Flow) {
+    pub fn insert(&self, function: FuncId, body: &Body, flow: &Flow) {
         let mut dispatches_on = 0;
         let mut note = |value: Operand| {
             let mut params = body.blocks[0].params.iter().take(u64::BITS as usize);
@@ -59,7 +59,7 @@ impl Callees {
             has_loops: !flow.loops.all().is_empty(),
             is_recursive,
             dispatches_on,
-            body,
+            body: Packed::new(body),
         });
     }
 }
@@ -81,7 +81,7 @@ impl Callee {
     ) -> impl Iterator<Item = (usize, Kind)> {
         self.dispatchers().filter_map(|position| {
             let given = kinds[args[position].reg()?.index()];
-            let declared = self.body.kinds[self.body.blocks[0].params[position].index()];
+            let declared = self.body.kinds[self.body.params()[position].index()];
             let narrows =
                 program.exact_type(given).is_some() && program.exact_type(declared).is_none();
             narrows.then_some((position, given))

@@ -7,7 +7,7 @@ use symbel_bytecode::{BlockId, Effect, Exit, FuncId, Kind, Op, Operand, Reg, Sit
 
 use super::inline::splice;
 use super::replace_calls;
-use crate::ir::{Block, Body, Flow, Inst};
+use crate::ir::{Block, Body, Flow, Inst, Packed};
 
 const MAX_LEVELS: usize = 2;
 const MAX_UNFOLDED_SIZE: usize = 100;
@@ -26,14 +26,15 @@ pub fn unfold(body: &mut Body, flow: &Flow, function: FuncId, results: &[Kind]) 
         _ => {}
     }
     let (original, size) = (body.clone(), body.size());
+    let packed = Packed::new(body);
     for _ in 0..MAX_LEVELS {
         if body.size() + places.len() * size <= MAX_UNFOLDED_SIZE {
-            replace_calls(body, &places, |body, call, rest| splice(body, &original, &call, rest));
+            replace_calls(body, &places, |body, call, rest| splice(body, &packed, &call, rest));
             places = own_calls(body, function);
         }
     }
     if places.len() <= MAX_GUARDED_CALLS
-        && let Some(guard) = guard(&original, function, results)
+        && let Some(guard) = guard(&original, function, results).map(|guard| Packed::new(&guard))
     {
         replace_calls(body, &places, |body, call, rest| splice(body, &guard, &call, rest));
     }

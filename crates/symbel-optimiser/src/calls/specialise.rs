@@ -22,7 +22,7 @@ pub struct Variant {
 impl Variant {
     /// Its code, not yet simplified.
     pub fn body(&self, callees: &Callees) -> Option<Body> {
-        let mut body = callees.get(self.original)?.body.clone();
+        let mut body = callees.get(self.original)?.body.unpack();
         for &(position, kind) in &self.params {
             body.kinds[body.blocks[0].params[position].index()] = kind;
         }

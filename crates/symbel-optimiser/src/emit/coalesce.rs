@@ -106,7 +106,7 @@ fn lives(body: &Body, flow: &Flow, wanted: &[bool], budget: &mut Budget) -> Vec<
     }
     mentions.sort_unstable_by_key(|&(reg, ..)| reg);
 
-    let mut lives = vec![Life::new(); wanted.len()];
+    let mut lives: Vec<Life> = wanted.iter().map(|_| Life::new()).collect();
     // For each block, the point up to which the register at hand lives there, or 0.
     let mut ends = vec![0; body.blocks.len()];
     let (mut touched, mut pending) = (Vec::new(), Vec::new());

@@ -7,14 +7,18 @@
 //! A pass may break both rules. It copies code with the same registers, or writes a register several
 //! times, and leaves it to [`tidy`] and [`repair`] to restore them.
 
+mod packed;
 mod sites;
 mod ssa;
 mod tidy;
 
 use smallvec::SmallVec;
 use symbel_bytecode::analysis::{Cfg, Dominators, LoopId, Loops};
-use symbel_bytecode::{BlockId, Effect, Exit, Function, Kind, Op, Operand, Reg, Site, SiteId};
+use symbel_bytecode::{
+    BlockId, Effect, Exit, Function, Instr, Kind, Op, Operand, Reg, Site, SiteId,
+};
 
+pub use packed::Packed;
 pub use sites::SiteCopier;
 pub use ssa::repair;
 pub use tidy::{compact, tidy};
@@ -187,8 +191,9 @@ fn registers_mut(operands: &mut [Operand]) -> impl Iterator<Item = &mut Reg> {
 }
 
 impl Inst {
+    #[inline]
     pub fn new(op: Op, results: &[Reg], args: &[Operand], site: SiteId) -> Inst {
-        let (results, args) = (SmallVec::from_slice(results), SmallVec::from_slice(args));
+        let Instr { results, args, .. } = Instr::new(op, results, args, site);
         Inst { op, results, args, site, check: Check::Needed }
     }
 
@@ -229,7 +234,7 @@ impl Inst {
 }
 
 impl Clone for Inst {
-    // `from_slice` is one `memcpy`, where the derived clone goes element by element.
+    // The derived clone would extend each list through an iterator.
     fn clone(&self) -> Inst {
         Inst { check: self.check, ..Inst::new(self.op, &self.results, &self.args, self.site) }
     }

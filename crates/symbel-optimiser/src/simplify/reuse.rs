@@ -4,6 +4,8 @@
 //! numbered along with that version, so a write forgets all its loads at once. An operation that may
 //! fail is reused too: the second cannot fail if the first did not.
 
+use std::hash::{Hash, Hasher};
+
 use foldhash::{HashMap, HashMapExt};
 use symbel_bytecode::library::Access;
 use symbel_bytecode::{BlockId, Effect, Op, Operand, TypeId};
@@ -14,7 +16,25 @@ use crate::ir::{Check, Flow, Inst, kind_of};
 use crate::memory::{Memory, Slots, load_of, shrinking};
 
 /// An operation, its operands, and the version of what it reads or the position of the result.
-type Key = (Op, Operand, Operand, u32);
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Key(Op, Operand, Operand, u32);
+
+impl Hash for Key {
+    // One word for each operand, where the derived hash would feed seven fields or more.
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let word = |operand| match operand {
+            Operand::Reg(reg) => u64::from(reg.0).rotate_left(36),
+            Operand::Int(value) => value as u64,
+            Operand::Float(bits) => bits.0,
+            Operand::String(id) => !u64::from(id.0),
+            Operand::Null => 1 << 63,
+        };
+        let Key(op, a, b, version) = *self;
+        state.write_u128(u128::from(word(a)) << 64 | u128::from(word(b)));
+        state.write_u32(version);
+        op.hash(state);
+    }
+}
 
 /// The values that the blocks seen so far have left in registers.
 pub struct Available<'a> {
@@ -86,7 +106,7 @@ impl<'a> Available<'a> {
     }
 
     fn load_key(&self, load: Op, a: Operand, b: Operand) -> Option<Key> {
-        Some((load, a, b, self.versions[self.memory.slot(load)?]))
+        Some(Key(load, a, b, self.versions[self.memory.slot(load)?]))
     }
 
     fn get(&self, key: Key) -> Option<Operand> {
@@ -134,7 +154,7 @@ impl Simplifier<'_> {
         let Definition(op, a, b) = Definition::of(inst);
         let key = match inst.effect() {
             Effect::Pure | Effect::Fails if inst.args.len() <= 2 && inst.results.len() == 1 => {
-                Some((op, a, b, 0))
+                Some(Key(op, a, b, 0))
             }
             Effect::Pure | Effect::Fails | Effect::Meters => None,
             Effect::Reads | Effect::ReadsOrFails => {
@@ -214,7 +234,7 @@ impl Simplifier<'_> {
         }
         let mut outcome = Outcome::Remove;
         for (&result, position) in inst.results.iter().zip(0..) {
-            match self.available.get_or_insert((op, a, b, position), result.into()) {
+            match self.available.get_or_insert(Key(op, a, b, position), result.into()) {
                 Some(value) if self.fits(value, result.index()) => self.replace(result, value),
                 _ => outcome = Outcome::Keep,
             }

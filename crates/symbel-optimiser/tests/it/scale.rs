@@ -75,3 +75,26 @@ fn a_large_cycle_of_calls() {
     });
     check(format!("{cycle} main() {{ out f0(4500); }}"));
 }
+
+#[test]
+fn a_program_that_threads_share_comes_out_the_same_each_time() {
+    let parts = repeat(300, |i| {
+        let other = i * 7 % 300;
+        format!(
+            "int leaf{i}(int x) {{ return x * {i} + 1; }}
+            int even{i}(int x) {{ return x <= 0 ? leaf{other}(x) : odd{i}(x - 1); }}
+            int odd{i}(int x) {{ return even{i}(x - 1) + leaf{i}(x); }}
+            int part{i}(int[] items) {{
+                items.sort(fn(a, b) => leaf{i}(a) < leaf{other}(b));
+                var sum = 0;
+                for (var item in items) sum += odd{i}(item) + even{other}(item);
+                return sum;
+            }}"
+        )
+    });
+    let calls = repeat(300, |i| format!("out part{i}([3, 1, 2]), end;"));
+    let source = format!("{parts} main() {{ {calls} }}");
+    let before = plain(&source);
+    assert!(*optimised(before.clone()) == *optimised(before));
+    check(source);
+}
