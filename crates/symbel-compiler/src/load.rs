@@ -2,6 +2,7 @@
 
 use std::cell::LazyCell;
 use std::io;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 
 use foldhash::HashMap;
@@ -71,16 +72,7 @@ pub(crate) fn load(sources: &dyn Sources, entry: &str, options: &Options) -> Pro
         errors: Vec::new(),
     };
 
-    static PRELUDE: LazyLock<(Vec<Unit>, Vec<Diagnostic>)> = LazyLock::new(|| {
-        let mut errors = Vec::new();
-        let units = (0..).zip(library::FILES).map(|(id, &(path, text))| {
-            let mut unit = Unit::new(path.to_owned(), "$prelude", Role::Prelude, text.into());
-            unit.set_syntax(FileId(id), parse(&unit.file.text), &mut errors);
-            unit
-        });
-        (units.collect(), errors)
-    });
-    (loader.units, loader.errors) = PRELUDE.clone();
+    (loader.units, loader.errors) = prelude();
     let declarations = match &options.declarations {
         Some(text) => Some(("<host>".to_owned(), text.as_bytes().to_vec())),
         None if name == HOST_FILE => None,
@@ -105,6 +97,23 @@ pub(crate) fn load(sources: &dyn Sources, entry: &str, options: &Options) -> Pro
     }
     loader.follow_imports(file, &mut order);
     Project { units: loader.units, order, entry: file, host, errors: loader.errors }
+}
+
+/// The built-in files. Most hosts compile once, so only one that comes back keeps their trees.
+fn prelude() -> (Vec<Unit>, Vec<Diagnostic>) {
+    static IS_FIRST: AtomicBool = AtomicBool::new(true);
+    static KEPT: LazyLock<(Vec<Unit>, Vec<Diagnostic>)> = LazyLock::new(parse_prelude);
+    if IS_FIRST.swap(false, Ordering::Relaxed) { parse_prelude() } else { KEPT.clone() }
+}
+
+fn parse_prelude() -> (Vec<Unit>, Vec<Diagnostic>) {
+    let mut errors = Vec::new();
+    let units = (0..).zip(library::FILES).map(|(id, &(path, text))| {
+        let mut unit = Unit::new(path.to_owned(), "$prelude", Role::Prelude, text.into());
+        unit.set_syntax(FileId(id), parse(&unit.file.text), &mut errors);
+        unit
+    });
+    (units.collect(), errors)
 }
 
 fn parse(text: &Arc<str>) -> Syntax {
