@@ -81,8 +81,6 @@ impl<A: WriteArgs, R: FromScript> Function<A, R> {
     pub fn call<S: 'static>(&self, vm: &mut Vm<S>, state: &mut S, args: A) -> Outcome<R> {
         vm.attend(state);
         let Some(direct) = self.direct.as_ref().filter(|it| it.is_in(vm.inner.program())) else {
-            // Not rare, but slow enough not to notice where its code lies.
-            std::hint::cold_path();
             return self.call_in_new_scope(vm, state, args);
         };
         let signature = &self.first.signature;
@@ -93,6 +91,8 @@ impl<A: WriteArgs, R: FromScript> Function<A, R> {
         })
     }
 
+    /// Not rare, but slow enough not to notice that it lies out of the way.
+    #[cold]
     #[inline(never)]
     fn call_in_new_scope<S: 'static>(&self, vm: &mut Vm<S>, state: &mut S, args: A) -> Outcome<R> {
         self.call_with(&mut vm.scope(state)?, args)

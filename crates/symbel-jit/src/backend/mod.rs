@@ -172,7 +172,7 @@ impl Generator<'_> {
         let is_small = body.frame <= UNCHECKED_FRAME;
         let checked_frame = (translated.calls_scripts || !is_small).then_some(body.frame);
         let entry = self.write(|function, host| {
-            stubs::entry(function, host, unit, &translated.prototype, checked_frame)
+            stubs::entry(function, host, unit, &translated, checked_frame)
         })?;
         batch.add(Symbol::Body(unit), body);
         batch.add(Symbol::Entry(unit), entry);

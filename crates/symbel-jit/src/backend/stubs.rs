@@ -10,6 +10,7 @@ use symbel_vm::abi::{self, offset};
 use super::convention::{CALLEE, OPERANDS, Prototype, STACK_LIMIT, Symbol, Unit};
 use super::emitter::{Emitter, Values};
 use crate::runtime;
+use crate::translate::Translated;
 
 /// Writes [`Symbol::Entry`]. With `frame`, it first makes sure that the stack has room for that many
 /// bytes, and sets the limit by which further calls check it.
@@ -17,9 +18,10 @@ pub fn entry(
     function: &mut Function,
     host: CallConv,
     unit: Unit,
-    prototype: &Prototype,
+    body: &Translated,
     frame: Option<u32>,
 ) -> Vec<Symbol> {
+    let prototype = &body.prototype;
     let mut signature = Signature::new(host);
     signature.params = vec![AbiParam::new(I64); 2];
     signature.returns = vec![AbiParam::new(I32)];
@@ -43,7 +45,9 @@ pub fn entry(
 
     let context = code.context();
     code.ins().set_pinned_reg(hosts_register);
-    code.store(depth, context, offset::DEPTH);
+    if !body.is_leaf {
+        code.store(depth, context, offset::DEPTH);
+    }
     if let Some(limit) = outer_limit {
         code.store(limit, context, STACK_LIMIT);
     }

@@ -73,6 +73,8 @@ pub struct Translated {
     pub prototype: Prototype,
     /// Whether it calls bytecode functions, and so needs the limit of the stack.
     pub calls_scripts: bool,
+    /// Whether it calls nothing, and so leaves the depth in the context alone.
+    pub is_leaf: bool,
 }
 
 /// Writes the body of `unit` into `function`, unless it is too large to compile in linear time.
@@ -119,7 +121,8 @@ pub fn translate(
         translator.write_exits();
         let symbols = translator.code.finish();
         if refuted.len() == refuted_before {
-            return Some(Translated { symbols, prototype, calls_scripts: structure.calls_scripts });
+            let Structure { calls_scripts, is_leaf, .. } = structure;
+            return Some(Translated { symbols, prototype, calls_scripts, is_leaf });
         }
     }
     None

@@ -36,6 +36,8 @@ pub struct Structure<'a> {
     /// Whether every cycle is one of `loops`.
     pub reducible: bool,
     pub calls_scripts: bool,
+    /// Whether it calls neither scripts nor imports.
+    pub is_leaf: bool,
     /// Whether it calls anything that may collect.
     pub calls_collect: bool,
     held: Vec<Vec<Vec<Reg>>>,
@@ -73,6 +75,7 @@ impl<'a> Structure<'a> {
             .iter()
             .all(|&from| cfg.successors(from).iter().all(|to| is_loop_or_forward(from, to)));
         let calls_scripts = calls().any(|call| !matches!(call.op, Op::CallImport { .. }));
+        let is_leaf = calls().next().is_none();
         let calls_collect = calls().any(|call| around.effects.may_collect(call.op));
         let mut structure = Structure {
             loops: Loops::new(&cfg, &dominators),
@@ -86,6 +89,7 @@ impl<'a> Structure<'a> {
             liveness,
             reducible,
             calls_scripts,
+            is_leaf,
             calls_collect,
         };
         let budget = structure.spend_on_blocks(MAX_WORK)?;

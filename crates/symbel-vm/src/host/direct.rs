@@ -16,8 +16,10 @@ use crate::{Program, RuntimeError};
 
 /// A function of one program whose arguments and results are all numbers, with its checks done.
 pub struct Direct {
-    /// Weak, so that it keeps no code alive, while no other program can take this address.
-    program: Weak<Program>,
+    /// The address of the program.
+    program: u64,
+    /// Keeps no code alive, while no other program can take that address.
+    _claim: Weak<Program>,
     function: FuncId,
     /// The address of its row in the program's table of unmetered entries.
     row: u64,
@@ -29,13 +31,19 @@ impl Direct {
     pub fn new(program: &Arc<Program>, function: FuncId) -> Option<Direct> {
         let signature = program.signatures.get(function.index()).filter(|it| it.is_scalar)?;
         let row = address(&program.entries(Mode::Unmetered)[function.index()]);
-        Some(Direct { program: Arc::downgrade(program), function, row, words: signature.words })
+        Some(Direct {
+            program: address(Arc::as_ptr(program)),
+            _claim: Arc::downgrade(program),
+            function,
+            row,
+            words: signature.words,
+        })
     }
 
     /// Whether it belongs to `program`.
     #[inline(always)]
     pub fn is_in(&self, program: &Arc<Program>) -> bool {
-        self.program.as_ptr() == Arc::as_ptr(program)
+        self.program == address(Arc::as_ptr(program))
     }
 }
 
@@ -49,7 +57,6 @@ impl<S> Vm<S> {
         slots: &mut [u64],
     ) -> Result<(), RuntimeError> {
         let Some(entry) = self.entry_of(function).filter(|_| function.words <= slots.len()) else {
-            std::hint::cold_path();
             return self.call_indirect(state, function, slots);
         };
         let context = &mut *self.context;
@@ -80,6 +87,7 @@ impl<S> Vm<S> {
         }
     }
 
+    #[cold]
     #[inline(never)]
     fn call_indirect(
         &mut self,
