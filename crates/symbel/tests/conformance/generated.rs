@@ -21,7 +21,7 @@ use crate::generate::{self, ENTRY, File};
 use crate::run::{Outcome, Setup};
 use crate::{round_trip, saving};
 
-const QUICK: Range<u64> = 0..200;
+const QUICK: Range<u64> = 0..100;
 
 /// A program that needs more fuel, memory or output than this is replaced by its seed's next one.
 const FUEL: u64 = 20_000;

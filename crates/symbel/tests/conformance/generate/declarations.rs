@@ -15,7 +15,8 @@ impl Generator {
         let is_reckless = self.one_in(6);
         self.declare_types();
         for _ in 0..self.rng.usize(3..=3 + 2 * self.size) {
-            let global = self.declaration();
+            let ty = self.any_type();
+            let global = self.declaration(ty);
             self.declarations.push(global);
         }
         if self.one_in(8) {
@@ -59,7 +60,17 @@ impl Generator {
             self.add_type(Ty::Int.array());
             self.declare_class();
             self.pick(&[Self::declare_struct, Self::declare_class])(self);
-            return self.add_some(&[Ty::Actor, Ty::Function, Ty::Kind, Ty::Float], 4);
+            self.add_type(Ty::Actor);
+            // One object is known by three names.
+            let names = [Ty::Class(0), Ty::Class(0), Ty::Actor].map(|ty| self.variable(ty, true));
+            let value = self.literal(&Ty::Class(0), 1);
+            let [first, second, actor] = names.each_ref().map(|global| &global.name);
+            self.declarations.push(format!(
+                "C0 {first} = {value}, {second} = {first}; Actor {actor} = {first};"
+            ));
+            self.scope.extend(names);
+            self.add_some(&[Ty::Function, Ty::Kind, Ty::Float], 4);
+            return;
         }
         let (vector, graph) = (Ty::Vector(self.lanes), Ty::Graph(Box::new(self.node.clone())));
         self.add_some(&[Ty::Float, Ty::Float, Ty::Bool, Ty::String, Ty::String, Ty::Word], 6);
@@ -92,7 +103,12 @@ impl Generator {
     /// The body of a step or of a job's task, which calls what else would not run.
     pub(super) fn main_block(&mut self, is_task: bool) -> String {
         self.within(&[], Permits::of_function(is_task).returning(None), |this| {
-            let locals: String = (0..2).map(|_| this.declaration() + "\n").collect();
+            let types = if this.is_dense {
+                [Ty::Class(0), Ty::Class(0)]
+            } else {
+                [(); 2].map(|()| this.any_type())
+            };
+            let locals = list(&types, |ty| this.declaration(ty.clone()) + "\n", "");
             let call = this.call(None, 1).map_or(String::new(), |call| call + ";\n");
             format!("{{\n{locals}{call}{}}}", this.statements(2))
         })
@@ -113,11 +129,11 @@ impl Generator {
             scope[0].name.insert_str(0, "this.");
         }
         let permits = Permits { capture, ..Permits::default() }.returning(Some(&Ty::Int));
-        format!(
-            "int act(int {}) {}",
-            by.name,
-            self.body(&scope, permits, usize::from(self.size > 2))
-        )
+        let mut body = self.body(&scope, permits, usize::from(self.size > 2));
+        if let Some(count) = self.find(fields, |field| field.ty == Ty::Int) {
+            body.insert_str(1, &format!("{} += {};", count.name, by.name));
+        }
+        format!("int act(int {}) {body}", by.name)
     }
 
     /// Declares `fields`, some with defaults.
@@ -165,6 +181,9 @@ impl Generator {
     fn declare_class(&mut self) {
         let (index, count) = (self.classes.len(), self.rng.usize(1..4));
         let mut fields = self.variables(count, |_| true);
+        if self.is_dense {
+            fields[0].ty = Ty::Int;
+        }
         let act = self.act(&fields, true);
         fields.push(self.variable(Ty::Class(index).optional(), true));
         let members = self.members(&fields);

@@ -40,14 +40,14 @@ impl Generator {
     pub(super) fn fill(&mut self, form: &str, subject: &str, ty: &Ty, depth: usize) -> String {
         // The holes of an interpolation must stay on one line.
         let depth = if form.starts_with('$') { 0 } else { depth };
-        let names = [self.name("t"), self.name("t")];
+        let names = [(); 3].map(|()| self.name("t"));
         let (mut filled, mut rest) = (String::new(), form);
         while let Some((before, after)) = rest.split_once('@') {
             filled += before;
             filled += &match after.as_bytes()[0] {
                 b'@' => subject.to_owned(),
-                b'1' => names[0].clone(),
-                b'2' => names[1].clone(),
+                digit @ b'1'..=b'3' => names[usize::from(digit - b'1')].clone(),
+                b'W' => self.disturbance(subject),
                 hole => self.hole(hole, ty, depth),
             };
             rest = &after[1..];

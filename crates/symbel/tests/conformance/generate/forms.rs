@@ -14,7 +14,8 @@
 //! | `@Y @Z` | the name of the element's type, or of its optional |
 //! | `@P @L` | a test of one element, or an order of two |
 //! | `@S @R` | a block, or the body of a loop |
-//! | `@1 @2` | two new names |
+//! | `@W` | a write or a call that may change an `int` in memory |
+//! | `@1 @2 @3` | new names |
 
 use super::Ty;
 
@@ -211,6 +212,17 @@ pub const DENSE_ARRAY_USES: Forms = &[
     "if (@@.len < 9) @@.push(@T);", "if (@@.len > 4) out @@.pop();", "@@[@i & 3] = @@[@i & 3];",
     "for (var @1 in 1..@@.len) @@[@1] = @@[@1 - 1];", "for (var @1 in 0..4) if (@b) @@[@1] = @T;",
     "for (int @1 = 3; @1 >= 0; @1--) { var @2 = @@[@1]; @@[@1] = @@[0]; @@[0] = @2; }",
+];
+
+/// They read an `int` in memory again and again, around what may change it.
+#[rustfmt::skip]
+pub const PROBES: Forms = &[
+    "int @1 = @@; @W out @1 * 3 + @@;",
+    "@@ = @i; @W out @@;",
+    "int @1 = @@; if (@b) { @W } @1 += @@; @@ = @1; @W @@ = @n;",
+    "int @1; for (var @2 in 0..@i % 2 + 4) { @1 = @1 * 3 + @@; @W } out @1;",
+    "int @1; for (var @2 in 0..@i % 2 + 3) { @1 = @1 * 3 + @@; for (var @3 in 0..@2 + 1) { @W } } out @1;",
+    "for (var @1 in 0..@i % 2 + 5) { @@ += @1; if (@1 % 2 == 0) { @W } } out @@;",
 ];
 
 /// The statements that need no subject. Their element is of any type.

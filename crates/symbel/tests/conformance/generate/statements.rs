@@ -38,7 +38,10 @@ impl Generator {
     pub(super) fn statement(&mut self, depth: usize) -> String {
         let found = match self.rng.usize(..if depth == 0 { 18 } else { 29 }) {
             0..4 => self.assignment(),
-            5..8 | 12 | 15 if self.is_dense => self.assignment(),
+            5 | 6 if self.is_dense => self.assignment(),
+            7 | 12 | 15 | 18 | 21 if self.is_dense => self
+                .int_in_memory(|_| true)
+                .and_then(|place| self.any_of(forms::PROBES, &place, &Ty::Int, 0)),
             4..8 => (0..4).find_map(|_| self.change()),
             8 | 9 => self.call(None, 1).map(|call| call + ";"),
             10 => self.jump(),
@@ -56,7 +59,10 @@ impl Generator {
             }
             _ => None,
         };
-        found.unwrap_or_else(|| self.declaration()) + "\n"
+        found.unwrap_or_else(|| {
+            let ty = self.any_type();
+            self.declaration(ty)
+        }) + "\n"
     }
 
     fn without_subject(&mut self, forms: &[&str]) -> Option<String> {
@@ -64,8 +70,7 @@ impl Generator {
         self.any_of(forms, "", &element.array(), 1)
     }
 
-    pub(super) fn declaration(&mut self) -> String {
-        let ty = self.any_type();
+    pub(super) fn declaration(&mut self, ty: Ty) -> String {
         let mut declared = self.variable(ty.clone(), true);
         let name = &declared.name;
         let code = match self.rng.usize(..8) {
@@ -86,6 +91,31 @@ impl Generator {
         let forms = if self.one_in(4) { &[] } else { forms::assignments(&ty) };
         self.any_of(forms, &name, &ty, 2)
             .or_else(|| Some(format!("{name} = {};", self.expression(&ty, 2))))
+    }
+
+    /// A field or an element that can be assigned, and whose spelling passes `test`.
+    fn int_in_memory(&mut self, test: impl Fn(&str) -> bool) -> Option<String> {
+        let fits = |Variable { name, ty, assignable }: &Variable| {
+            *ty == Ty::Int && *assignable && name.contains(['.', '[']) && test(name)
+        };
+        (0..30).find_map(|_| self.place(0).filter(fits)).map(|place| place.name)
+    }
+
+    /// A statement that may change the `int` at `probed`, most often by another path.
+    pub(super) fn disturbance(&mut self, probed: &str) -> String {
+        let call = match self.rng.usize(..6) {
+            0 => self.call(None, 0),
+            1 if self.permits.call => {
+                let actor = self.expression(&Ty::Actor, 0);
+                Some(format!("{actor}.act(1)"))
+            }
+            _ => None,
+        };
+        call.unwrap_or_else(|| {
+            let ending = &probed[probed.rfind(['.', ']']).unwrap_or(0)..];
+            let place = self.int_in_memory(|name| name.ends_with(ending));
+            self.fill("@@ += @i | 1", place.as_deref().unwrap_or(probed), &Ty::Int, 0)
+        }) + ";"
     }
 
     /// A call that uses or changes a container or an object.
