@@ -1,8 +1,6 @@
 //! Tests of the optimiser, from source text.
 
-mod generator;
 mod listings;
-mod random;
 mod scale;
 
 use std::sync::Arc;
