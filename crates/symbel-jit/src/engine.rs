@@ -191,7 +191,9 @@ impl Shared {
                 let is_new = |unit: Unit| !compiler.attempted.contains(&(mode, unit));
                 units.retain(|&unit| is_new(unit));
                 let hot = units.iter().map(|unit| unit.function);
-                let company = compiler.graph.company(program.module(), hot, |id| is_new(id.into()));
+                // A callee that has never run would only hold up the code that is hot.
+                let is_wanted = |id: FuncId| is_new(id.into()) && program.has_interpreted(mode, id);
+                let company = compiler.graph.company(program.module(), hot, is_wanted);
                 units.extend(company.into_iter().map(Unit::from));
                 units
             });

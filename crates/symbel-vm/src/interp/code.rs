@@ -26,6 +26,11 @@ impl Code {
         Code { functions: module.functions.len(), modes: Default::default() }
     }
 
+    /// Whether any VM has interpreted `function` in `mode`.
+    pub(crate) fn has_run(&self, mode: Mode, function: FuncId) -> bool {
+        self.callees(mode)[function.index()].frame_bytes() != UNTRANSLATED
+    }
+
     /// By function id. The table does not move.
     #[inline]
     pub(super) fn callees(&self, mode: Mode) -> &[Callee] {

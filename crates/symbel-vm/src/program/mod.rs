@@ -113,6 +113,11 @@ impl Program {
         unsafe { std::mem::transmute::<*mut (), Option<Entry>>(entry) }
     }
 
+    /// Whether any of its VMs has interpreted `function` in `mode`.
+    pub fn has_interpreted(&self, mode: Mode, function: FuncId) -> bool {
+        self.interp.has_run(mode, function)
+    }
+
     /// Makes every later call of `function` in `mode` go to `entry`.
     ///
     /// # Safety
