@@ -35,8 +35,8 @@ mod text;
 pub use error::{ErrorKind, Frame, LoadError, RuntimeError};
 pub use heap::{Root, Stress};
 pub use host::{
-    Checkpoint, Direct, Environment, ForeignCheckpoint, HostFn, Input, Linked, Probe, Scope,
-    Strings, Transition, Vm,
+    ARRAY_WORDS, Checkpoint, Direct, Environment, ForeignCheckpoint, HostFn, Input, Linked, Probe,
+    Scope, Strings, Transition, Vm,
 };
 pub use library::SlotRequest;
 pub use limits::{Fuel, InterruptHandle, Limits};

@@ -215,13 +215,15 @@ pub(super) fn play(
         (Act::NewArray, &mut [id, capacity]) => {
             scope.new_array(ty(id), capacity as usize).map(drop)
         }
-        (Act::ArrayGet, &mut [array, index, count]) => {
-            scope.array_get(array, index as usize, &mut room(count))
+        (Act::ArrayRead, &mut [array, start, count, slots]) => {
+            scope.array_read(array, start as usize, count as usize, &mut room(slots))
         }
         (Act::ArraySet, &mut [array, index, ref value @ ..]) => {
             scope.array_set(array, index as usize, value)
         }
-        (Act::ArrayPush, &mut [array, ref value @ ..]) => scope.array_push(array, value),
+        (Act::ArrayExtend, &mut [array, count, ref values @ ..]) => {
+            scope.array_extend(array, count as usize, values)
+        }
         (Act::NewMap, &mut [id]) => scope.new_map(ty(id)).map(drop),
         (Act::MapSet, &mut [map, key_words, ref entry @ ..]) => {
             let (key, value) = entry.split_at(key_words as usize);

@@ -30,12 +30,12 @@ pub enum Act {
     Word,
     /// (type, capacity)
     NewArray,
-    /// (array, index, count of slots)
-    ArrayGet,
+    /// (array, start, count of elements, count of slots)
+    ArrayRead,
     /// (array, index), value
     ArraySet,
-    /// (array), value
-    ArrayPush,
+    /// (array, count), values
+    ArrayExtend,
     /// (type)
     NewMap,
     /// (map, words of the key), key and value
@@ -60,9 +60,29 @@ impl Act {
     const ALL: [Act; 23] = {
         use Act::*;
         [
-            Call, Initialise, Return, Fail, Answer, Done, Root, Local, NewString, Word, NewArray,
-            ArrayGet, ArraySet, ArrayPush, NewMap, MapSet, MapNext, NewObject, Fields, SetFields,
-            NewHost, Global, SetGlobal,
+            Call,
+            Initialise,
+            Return,
+            Fail,
+            Answer,
+            Done,
+            Root,
+            Local,
+            NewString,
+            Word,
+            NewArray,
+            ArrayRead,
+            ArraySet,
+            ArrayExtend,
+            NewMap,
+            MapSet,
+            MapNext,
+            NewObject,
+            Fields,
+            SetFields,
+            NewHost,
+            Global,
+            SetGlobal,
         ]
     };
 }

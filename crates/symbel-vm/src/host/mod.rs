@@ -41,5 +41,5 @@ pub use function::{HostFn, Linked};
 pub(crate) use function::{HostFns, call_host};
 pub use probe::Probe;
 pub use scope::Scope;
-pub use values::Strings;
+pub use values::{ARRAY_WORDS, Strings};
 pub use vm::Vm;

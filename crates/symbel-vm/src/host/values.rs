@@ -24,6 +24,9 @@ use crate::text::Style;
 type Result<T = ()> = std::result::Result<T, RuntimeError>;
 type Words = SmallVec<[Cell<u64>; 8]>;
 
+/// How many words [`Scope::array_extend`] takes without allocating for them.
+pub const ARRAY_WORDS: usize = 64;
+
 /// Reads the strings and words of a VM: see [`Scope::split`].
 #[derive(Clone, Copy)]
 pub struct Strings<'a>(pub(super) &'a Context);
@@ -105,13 +108,29 @@ impl<S> Scope<'_, S> {
 
     /// Reads an element.
     pub fn array_get(&mut self, array: u64, index: usize, slots: &mut [u64]) -> Result {
-        log!(self.context, ArrayGet, [array, index, slots.len()]);
-        let ty = self.context.operate(|call| {
-            let array = call.indexed(array, index)?;
-            call.read(array.get(index).words(), slots).map(|()| array.item_type())
+        self.array_read(array, index, 1, slots)
+    }
+
+    /// Reads `count` elements from `start` on, one after another.
+    pub fn array_read(
+        &mut self,
+        array: u64,
+        start: usize,
+        count: usize,
+        slots: &mut [u64],
+    ) -> Result {
+        log!(self.context, ArrayRead, [array, start, count, slots.len()]);
+        let Some(last) = count.checked_sub(1) else { return Ok(()) };
+        let (ty, stride) = self.context.operate(|call| {
+            let array = call.indexed(array, start.saturating_add(last))?;
+            call.read(array.words(start..start + count), slots)?;
+            Ok((array.item_type(), array.bytes(1) / 8))
         })?;
-        // SAFETY: the slots were just read from a live value of this type.
-        unsafe { self.context.export_value(ty, false, slots) };
+        for offset in self.context.references(ty, false) {
+            for slot in slots[offset as usize..].iter_mut().step_by(stride).take(count) {
+                *slot = self.context.handle(*slot);
+            }
+        }
         Ok(())
     }
 
@@ -128,11 +147,18 @@ impl<S> Scope<'_, S> {
 
     /// Appends an element.
     pub fn array_push(&mut self, array: u64, slots: &[u64]) -> Result {
-        log!(self.context, ArrayPush, [array], slots);
+        self.array_extend(array, 1, slots)
+    }
+
+    /// Appends `count` elements, which lie one after another. After an error it has appended none.
+    pub fn array_extend(&mut self, array: u64, count: usize, slots: &[u64]) -> Result {
+        log!(self.context, ArrayExtend, [array, count], slots);
         self.context.operate(|call| {
-            let (array, mut words) = (call.array(array)?, Words::new());
-            let item = call.value(array.item_type(), slots, &mut words)?;
-            array.edit(call)?.push(call, item)
+            let array = call.array(array)?;
+            let layout = call.program.module().layouts().value(array.item_type());
+            let words = call.checked_run::<[_; ARRAY_WORDS]>(layout, count, slots)?;
+            // SAFETY: the words are checked, and their handles keep their objects alive.
+            unsafe { array.edit(call)?.push_checked(call, &words) }
         })
     }
 
@@ -308,11 +334,17 @@ impl Context {
     ///
     /// `slots` holds one, whose references are null or live.
     unsafe fn export_value(&mut self, ty: TypeId, body: bool, slots: &mut [u64]) {
-        let module = self.program.module();
-        let layout = if body { module.body(ty) } else { module.layouts().value(ty) };
-        for offset in crate::program::references(layout, 0).collect::<SmallVec<[u32; 8]>>() {
+        for offset in self.references(ty, body) {
             slots[offset as usize] = self.handle(slots[offset as usize]);
         }
+    }
+
+    /// The words of a value of `ty`, or of its body, that are references.
+    #[inline]
+    fn references(&self, ty: TypeId, body: bool) -> SmallVec<[u32; 8]> {
+        let module = self.program.module();
+        let layout = if body { module.body(ty) } else { module.layouts().value(ty) };
+        crate::program::references(layout, 0).collect()
     }
 }
 
@@ -357,14 +389,27 @@ impl<'a> Call<'a> {
 
     /// The words of `layout` in `slots`, with their handles checked and turned into references.
     pub(crate) fn checked(&mut self, layout: &Layout, slots: &[u64]) -> Outcome<Words> {
+        self.checked_run(layout, 1, slots)
+    }
+
+    /// The same for `count` values, one after another.
+    #[inline]
+    fn checked_run<A: smallvec::Array<Item = Cell<u64>>>(
+        &mut self,
+        layout: &Layout,
+        count: usize,
+        slots: &[u64],
+    ) -> Outcome<SmallVec<A>> {
+        let stride = layout.words as usize;
         let slots = slots
-            .get(..layout.words as usize)
+            .get(..stride.saturating_mul(count))
             .ok_or_else(|| self.throw(misuse("too few slots")))?;
-        let words: Words = slots.iter().copied().map(Cell::new).collect();
+        let words: SmallVec<A> = slots.iter().copied().map(Cell::new).collect();
         for (&kind, &offset) in layout.leaves.iter().zip(&layout.offsets) {
             if kind.referent().is_some() {
-                let word = &words[offset as usize];
-                word.set(self.resolve(word.get(), kind).map_err(|error| self.throw(error))?);
+                for word in words.iter().skip(offset as usize).step_by(stride) {
+                    word.set(self.resolve(word.get(), kind).map_err(|error| self.throw(error))?);
+                }
             }
         }
         Ok(words)

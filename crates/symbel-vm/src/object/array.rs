@@ -94,6 +94,12 @@ impl<'a> Array<'a> {
         unsafe { cells(start, (range.end - range.start) * self.shape.words) }
     }
 
+    /// Copies of the words of some elements, which lie within its length.
+    #[inline(always)]
+    pub fn words(self, range: Range<usize>) -> impl ExactSizeIterator<Item = u64> {
+        self.elements(range).iter().map(Cell::get)
+    }
+
     /// The element at `index`, which lies within its length.
     #[inline(always)]
     pub fn get(self, index: usize) -> Value<'a> {
@@ -232,6 +238,15 @@ impl<'a> ArrayMut<'a> {
     pub(super) fn push_words(self, call: &mut Call<'a>, words: &[Cell<u64>]) -> Outcome {
         copy(self.lengthen(call, words.len() / self.0.shape.words)?, words);
         Ok(())
+    }
+
+    /// Appends whole elements that come from outside the heap.
+    ///
+    /// # Safety
+    ///
+    /// The words are those of values of its item type, whose objects stay alive meanwhile.
+    pub unsafe fn push_checked(self, call: &mut Call<'a>, words: &[Cell<u64>]) -> Outcome {
+        self.push_words(call, words)
     }
 
     /// Appends `count` copies of a value.

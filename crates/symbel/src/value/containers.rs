@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, HashMap};
 use std::error::Error;
 use std::hash::{BuildHasher, Hash};
 
+use smallvec::{SmallVec, smallvec};
 use symbel_bytecode::TypeId;
-use symbel_vm::Cursor;
+use symbel_vm::{ARRAY_WORDS, Cursor};
 
 use super::budget::Level;
-use super::{FromScript, ToScript, Types, Value, described_as, part, with_slots, words};
+use super::{FromScript, ToScript, Types, Value, described_as, part, words};
 use crate::api::with_suffix;
 use crate::{Outcome, RuntimeError, Scope};
 
@@ -56,33 +57,44 @@ impl<T: FromScript> FromScript for Vec<T> {
     fn read<S: 'static>(scope: &mut Scope<'_, S>, ty: TypeId, slots: &[u64]) -> Outcome<Self> {
         let (array, item) = (slots[0], part(scope.program().module(), ty, 0));
         let len = scope.array_len(array)?;
-        let _level = Level::enter(len.saturating_mul(words::<T, S>(scope, item)))?;
-        let mut items = Vec::with_capacity(len);
-        with_slots(words::<T, S>(scope, item), |slots| {
-            for index in 0..len {
-                let scope = &mut scope.nested();
-                scope.array_get(array, index, slots)?;
+        let stride = words::<T, S>(scope, item);
+        let _level = Level::enter(len.saturating_mul(stride))?;
+        let (mut items, mut batch) = (Vec::with_capacity(len), batch(stride, len));
+        let most = batch.len() / stride;
+        while items.len() < len {
+            let (scope, count) = (&mut scope.nested(), most.min(len - items.len()));
+            scope.array_read(array, items.len(), count, &mut batch)?;
+            for slots in batch.chunks_exact(stride).take(count) {
                 items.push(T::read(scope, item, slots)?);
             }
-            Ok(items)
-        })
+        }
+        Ok(items)
     }
 }
 
+/// Slots for as many elements as cross at a time, since each crossing checks the array anew.
+#[inline(always)]
+fn batch(stride: usize, len: usize) -> SmallVec<[u64; ARRAY_WORDS]> {
+    smallvec![0; stride * (ARRAY_WORDS / stride).min(len).max(1)]
+}
+
 fn write_array<T: ToScript, S: 'static>(
-    items: impl ExactSizeIterator<Item = T>,
+    mut items: impl ExactSizeIterator<Item = T>,
     scope: &mut Scope<'_, S>,
     ty: TypeId,
 ) -> Outcome<u64> {
     let (array, item) = (scope.new_array(ty, items.len())?, part(scope.program().module(), ty, 0));
-    with_slots(words::<T, S>(scope, item), |slots| {
-        for value in items {
-            let scope = &mut scope.nested();
+    let stride = words::<T, S>(scope, item);
+    let mut batch = batch(stride, items.len());
+    while items.len() > 0 {
+        let (scope, mut count) = (&mut scope.nested(), 0);
+        for (slots, value) in batch.chunks_exact_mut(stride).zip(&mut items) {
             value.write(scope, item, slots)?;
-            scope.array_push(array, slots)?;
+            count += 1;
         }
-        Ok(array)
-    })
+        scope.array_extend(array, count, &batch)?;
+    }
+    Ok(array)
 }
 
 impl<T: ToScript> ToScript for Vec<T> {

@@ -52,6 +52,30 @@ fn script_functions_take_and_give_every_kind_of_value() {
 }
 
 #[test]
+fn arrays_of_any_length_cross_whole_while_the_collector_runs() {
+    let script = "Item[] flip(Item[] items) { items.reverse(); return items; }
+                  int[][] same(int[][] rows) { return rows; }";
+    on_each_engine(script, |vm, game| {
+        vm.set_stress(symbel::Stress::Full);
+        let flip = vm.function::<(Vec<Item>,), Vec<Item>>("flip").unwrap();
+        let same = vm.function::<(Vec<Vec<i64>>,), Vec<Vec<i64>>>("same").unwrap();
+        for len in [0, 1, 9, 63, 64, 65, 130] {
+            let item = |id: u32| Item {
+                name: format!("item {id}"),
+                tint: [id as f32, 0.0, 1.0],
+                owner: id.is_multiple_of(3).then_some(Entity(id)),
+                class: Word(format!("kind{}", id % 5)),
+            };
+            let items: Vec<_> = (0..len).map(item).collect();
+            assert!(flip.call(vm, game, (items.clone(),))?.iter().rev().eq(&items));
+            let rows: Vec<Vec<_>> = (0..len.into()).map(|end| (0..end).collect()).collect();
+            assert_eq!(same.call(vm, game, (rows.clone(),))?, rows);
+        }
+        Ok(())
+    });
+}
+
+#[test]
 fn the_host_reads_and_writes_globals() {
     on_each_engine("int score = 3; const NAMES = [\"Ada\"]; show() { out score; }", |vm, game| {
         assert_eq!(vm.global::<Vec<String>>(game, "NAMES")?, ["Ada"]);
