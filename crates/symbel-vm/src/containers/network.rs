@@ -154,6 +154,7 @@ impl<'c> Network<'c> {
     }
 
     /// The exit of this name, or for [`UNNAMED`] the first without one.
+    #[inline]
     pub fn find(&mut self, node: u32, way: u32) -> Option<&mut Exit> {
         let Node { first, used, limit, unnamed, .. } = self.nodes[node as usize];
         let position = if way == UNNAMED {

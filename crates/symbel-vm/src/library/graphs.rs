@@ -11,10 +11,12 @@ pub fn new<'a>(call: &mut Call<'a>) -> Outcome<Graph<'a>> {
 }
 
 /// The name of an exit. Words that are out of range all become one.
+#[inline]
 fn name(way: Word) -> u32 {
     way.0.min(u64::from(GAP - 1)) as u32
 }
 
+#[inline(always)]
 pub fn connect<'a>(
     call: &mut Call<'a>,
     this: Graph<'a>,
@@ -33,6 +35,7 @@ pub fn connect<'a>(
     this.connect(call, from, Exit::new(name(way), to, cost))
 }
 
+#[inline(always)]
 pub fn disconnect<'a>(call: &mut Call<'a>, this: Graph<'a>, from: Value<'a>, way: Word) -> Outcome {
     if let Some(from) = this.node(call, from)? {
         this.network(call).remove(from, name(way));
@@ -41,6 +44,7 @@ pub fn disconnect<'a>(call: &mut Call<'a>, this: Graph<'a>, from: Value<'a>, way
 }
 
 /// Finds an exit, opens or closes it if `open` says so, and gives it.
+#[inline(always)]
 fn exit<'a>(
     call: &mut Call<'a>,
     this: Graph<'a>,
@@ -50,11 +54,14 @@ fn exit<'a>(
 ) -> Outcome<Option<Exit>> {
     let Some(from) = this.node(call, from)? else { return Ok(None) };
     Ok(this.network(call).find(from, name(way)).map(|exit| {
-        exit.set_open(open.unwrap_or(exit.is_open()));
+        if let Some(open) = open {
+            exit.set_open(open);
+        }
         *exit
     }))
 }
 
+#[inline(always)]
 pub fn set_open<'a>(
     call: &mut Call<'a>,
     this: Graph<'a>,
@@ -65,6 +72,7 @@ pub fn set_open<'a>(
     exit(call, this, from, way, Some(open)).map(drop)
 }
 
+#[inline(always)]
 pub fn is_open<'a>(
     call: &mut Call<'a>,
     this: Graph<'a>,
@@ -74,6 +82,7 @@ pub fn is_open<'a>(
     Ok(exit(call, this, from, way, None)?.map(Exit::is_open))
 }
 
+#[inline(always)]
 pub fn go<'a>(
     call: &mut Call<'a>,
     this: Graph<'a>,
@@ -84,6 +93,7 @@ pub fn go<'a>(
     Ok(open.map(|exit| this.key(exit.to)))
 }
 
+#[inline(always)]
 pub fn exits<'a>(call: &mut Call<'a>, this: Graph<'a>, from: Value<'a>) -> Outcome<Array<'a>> {
     let from = this.node(call, from)?;
     let count = from.map_or(0, |from| this.exits(call, from).filter(|exit| exit.is_open()).count());

@@ -58,7 +58,7 @@ impl<'a> Graph<'a> {
     }
 
     /// Its exits.
-    #[inline]
+    #[inline(always)]
     pub fn network<'c>(self, _call: &'c mut Call<'a>) -> Network<'c> {
         let GraphHead { stores: [nodes, costs, pool, queue], state, .. } = self.head();
         // SAFETY: every way to the state and the stores takes the call, which this borrows.
@@ -89,13 +89,21 @@ impl<'a> Graph<'a> {
     }
 
     /// The node that has this key.
-    #[inline(never)]
+    #[inline(always)]
     pub fn node(self, call: &mut Call<'a>, key: Value<'a>) -> Outcome<Option<u32>> {
         match self.0.shape.keys {
+            // Most places are symbols, objects or numbers.
             KeyForm::Word => self.0.number_of::<WordKeys>(call, key),
+            _ => self.node_of_content(call, key),
+        }
+    }
+
+    #[inline(never)]
+    fn node_of_content(self, call: &mut Call<'a>, key: Value<'a>) -> Outcome<Option<u32>> {
+        match self.0.shape.keys {
             KeyForm::String => self.0.number_of::<StringKeys>(call, key),
             KeyForm::Plain => self.0.number_of::<PlainKeys>(call, key),
-            KeyForm::Any => self.0.number_of::<AnyKeys>(call, key),
+            _ => self.0.number_of::<AnyKeys>(call, key),
         }
     }
 

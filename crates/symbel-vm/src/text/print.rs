@@ -61,7 +61,17 @@ struct Printer<'p, 'a> {
 
 impl<'a> Call<'a> {
     /// Prints a value. May collect.
+    #[inline]
     pub fn print(&mut self, value: Value<'a>, style: Style) -> Outcome {
+        match (value.ty(), style, value.words().next()) {
+            (TypeId::INT, Style::Build(_), Some(word)) => {
+                self.push_text(itoa::Buffer::new().format(word as i64))
+            }
+            _ => self.print_any(value, style),
+        }
+    }
+
+    fn print_any(&mut self, value: Value<'a>, style: Style) -> Outcome {
         let start = self.builder.text.len();
         let mut printer = Printer { call: self, style, start, open: Vec::new(), reserved: 0 };
         let outcome = printer.run(value);

@@ -42,7 +42,9 @@ impl Call<'_> {
     pub fn intern(&mut self, letters: &str) -> Outcome<Word> {
         self.charge(letters.len())?;
         let mut letters = Cow::Borrowed(letters);
-        if letters.bytes().any(|byte| byte.is_ascii_uppercase() || !byte.is_ascii()) {
+        // With no early exit, many bytes are tested at a time.
+        let may_change = |byte: u8| byte.is_ascii_uppercase() | !byte.is_ascii();
+        if letters.bytes().fold(false, |any, byte| any | may_change(byte)) {
             self.make_room(2 * letters.len())?;
             letters = Cow::Owned(letters.to_lowercase());
         }
