@@ -69,7 +69,8 @@ def commands() -> Iterator[tuple[str, str]]:
 
 with tempfile.TemporaryDirectory() as folder:
     world = Path(folder, "main.sy")
-    world.write_bytes(subprocess.check_output([SYMBEL, "run", ROOT / "bench/story/generate.sy"]))
+    generator = ROOT / "bench/story/generate.sy"
+    world.write_bytes(subprocess.check_output([SYMBEL, "run", generator, str(WIDTH * HEIGHT)]))
     for engine in ["native", "interp"]:
         print(f"{engine}, in ms")
         for name, path in [("Low Water", ROOT / "examples/low_water/main.sy"), ("the grid", world)]:

@@ -10,7 +10,8 @@ const INTERPRETERS: &[Contender] = &[LuajitOff, LuauInterp];
 const RHAIS: &[Contender] = &[Rhai, RhaiGrain];
 
 /// A title, and the figure of each row that has one.
-struct Column(&'static str, Box<dyn Fn(&Row) -> Option<f64>>);
+struct Column(&'static str, Box<OfRow>);
+type OfRow = dyn Fn(&Row) -> Option<f64>;
 
 /// The generated parts of the page, by name. A part that nothing was measured for is empty.
 pub fn parts(results: &Results) -> [(&'static str, String); 5] {
