@@ -93,7 +93,9 @@ if options.write and (options.only or options.keep):
     parser.error("--write needs every row")
 
 figures: Figures = defaultdict(lambda: defaultdict(lambda: defaultdict(list)))
-with tempfile.TemporaryDirectory() as folder:
+# Not in the system's folder, where the language server would read whatever scripts lie there.
+SYMBEL.parent.mkdir(parents=True, exist_ok=True)
+with tempfile.TemporaryDirectory(dir=SYMBEL.parent) as folder:
     for part in options.only or PARTS:
         for line in measure(part, Path(folder), options.keep):
             section, label, growth, column, time = line.split("\t")
