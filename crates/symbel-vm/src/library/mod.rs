@@ -25,7 +25,7 @@ pub use random::Random;
 pub use slots::{SlotRequest, SlotRequests};
 
 use crate::abi::ImportFn;
-use crate::object::{AnyKeys, KeyForm, PlainKeys, StringKeys, WordKeys, body};
+use crate::object::{AnyKeys, KeyForm, MixedKeys, PlainKeys, StringKeys, WordKeys, body};
 use crate::program::Shape;
 
 /// The code of `native` at the types of `import`.
@@ -43,6 +43,7 @@ pub fn bind(native: Native, import: &Import, shapes: &[Shape]) -> ImportFn {
                 (KeyForm::String, _) => body(maps::$name::<StringKeys, 1, 0>),
                 (KeyForm::Plain, (2, 1)) => body(maps::$name::<PlainKeys, 2, 1>),
                 (KeyForm::Plain, _) => body(maps::$name::<PlainKeys, 0, 0>),
+                (KeyForm::Mixed, _) => body(maps::$name::<MixedKeys, 0, 0>),
                 (KeyForm::Any, _) => body(maps::$name::<AnyKeys, 0, 0>),
             }
         };

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use symbel_bytecode::{Kind, Layout, Module, Type};
+use symbel_bytecode::{Kind, Layout, Module, Type, TypeId};
 
 use super::{Call, Leaf, Leaves, Str, Value, View};
 use crate::error::Outcome;
@@ -13,6 +13,7 @@ pub enum KeyForm {
     Word,
     String,
     Plain,
+    Mixed,
     #[default]
     Any,
 }
@@ -28,9 +29,15 @@ impl KeyForm {
             [Kind::STRING] => KeyForm::String,
             [only] if is_plain(only) => KeyForm::Word,
             leaves if leaves.iter().all(is_plain) => KeyForm::Plain,
+            leaves if leaves.iter().all(|leaf| is_plain(leaf) || is_string(leaf)) => KeyForm::Mixed,
             _ => KeyForm::Any,
         }
     }
+}
+
+#[inline(always)]
+fn is_string(leaf: &Kind) -> bool {
+    leaf.referent() == Some(TypeId::STRING)
 }
 
 /// Hashes and compares keys of one form. Neither may collect.
@@ -112,6 +119,51 @@ impl Keys for StringKeys {
         // SAFETY: likewise.
         let (key, stored) = unsafe { (Str::new(key.words[0].get()), Str::new(stored[0].get())) };
         Ok(key.word() == stored.word() || key.equals(stored))
+    }
+}
+
+/// Keys of such words and of strings, which may be absent.
+pub struct MixedKeys;
+
+impl MixedKeys {
+    /// Each leaf of `words`, as a string or else as a word. They start with a live key of `key`'s type.
+    #[inline(always)]
+    fn strings<'a>(
+        call: &Call<'a>,
+        key: Value<'a>,
+        words: &'a [Cell<u64>],
+    ) -> impl Iterator<Item = Result<Str<'a>, u64>> + use<'a> {
+        let leaves = &call.program.module().layouts().value(key.ty).leaves;
+        leaves.iter().zip(words).map(|(leaf, word)| match word.get() {
+            // SAFETY: in this form each leaf is one word, and this one is a string.
+            word @ 1.. if is_string(leaf) => Ok(unsafe { Str::new(word) }),
+            word => Err(word),
+        })
+    }
+}
+
+impl Keys for MixedKeys {
+    const FORM: KeyForm = KeyForm::Mixed;
+
+    #[inline(always)]
+    fn hash<'a>(call: &mut Call<'a>, key: Value<'a>) -> u32 {
+        let words = Self::strings(call, key, key.words).map(|leaf| match leaf {
+            Ok(string) => {
+                call.spend(string.len());
+                string.hash().into()
+            }
+            Err(word) => word,
+        });
+        finish(words.fold(0, mix))
+    }
+
+    #[inline(always)]
+    fn matches<'a>(call: &mut Call<'a>, key: Value<'a>, stored: &'a [Cell<u64>]) -> Outcome<bool> {
+        let mut pairs = Self::strings(call, key, key.words).zip(Self::strings(call, key, stored));
+        Ok(pairs.all(|pair| match pair {
+            (Ok(a), Ok(b)) => a.word() == b.word() || a.equals(b),
+            (a, b) => a.err() == b.err(),
+        }))
     }
 }
 

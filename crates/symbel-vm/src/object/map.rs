@@ -27,7 +27,8 @@ use symbel_bytecode::TypeId;
 use super::index::Index;
 use super::value::{cells, copy, has_flag, set_flag};
 use super::{
-    AnyKeys, BUFFER, Call, Cursor, KeyForm, Keys, PlainKeys, StringKeys, Value, flag, pointer,
+    AnyKeys, BUFFER, Call, Cursor, KeyForm, Keys, MixedKeys, PlainKeys, StringKeys, Value, flag,
+    pointer,
 };
 use crate::abi::{HEADER_BYTES, Header};
 use crate::error::Outcome;
@@ -326,6 +327,7 @@ impl<'a> Map<'a> {
         match self.shape.keys {
             KeyForm::Word | KeyForm::Plain => self.get::<PlainKeys>(call, key),
             KeyForm::String => self.get::<StringKeys>(call, key),
+            KeyForm::Mixed => self.get::<MixedKeys>(call, key),
             KeyForm::Any => self.get::<AnyKeys>(call, key),
         }
     }

@@ -27,7 +27,7 @@ mod value;
 pub use array::Array;
 pub use call::{Call, Cursor, Fixed, Word, body};
 pub use graph::{Graph, GraphHead};
-pub use keys::{AnyKeys, HASH_FACTOR, KeyForm, Keys, PlainKeys, StringKeys, WordKeys};
+pub use keys::{AnyKeys, HASH_FACTOR, KeyForm, Keys, MixedKeys, PlainKeys, StringKeys, WordKeys};
 pub use map::{DEAD as DEAD_ENTRY, FREE_PROBES, Map, MapHead};
 pub use snapshot::{Pairs, Part, Recording, Snapshot, add_shapes};
 pub use string::{Constants, Span, Str};

@@ -123,7 +123,7 @@ impl Shape {
             key_words: layout.words as usize,
             keys: match KeyForm::of(module, layout) {
                 // A struct that wraps a string has the same leaf, and is no string.
-                KeyForm::String if key != TypeId::STRING => KeyForm::Any,
+                KeyForm::String if key != TypeId::STRING => KeyForm::Mixed,
                 form => form,
             },
             ..Shape::default()
