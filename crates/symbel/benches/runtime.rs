@@ -136,7 +136,8 @@ fn warming(engine: Engine) {
         }}",
         functions.join(",\n")
     );
-    let program = Loader::new().engine(engine).sources([("main.sy", &*source)]).load("main.sy");
+    let program =
+        Loader::new().engine(engine).sources([("main.sy", &*source.leak())]).load("main.sy");
     let mut vm = symbel::Vm::new(&program.unwrap_or_else(|error| panic!("{error}")));
     let play = vm.function::<(usize,), i64>("play").unwrap();
     vm.start(&mut ()).unwrap();

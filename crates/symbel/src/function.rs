@@ -20,7 +20,8 @@ pub struct Function<A = (), R = ()> {
     /// The short way to `first`, if it passes only numbers.
     direct: Option<Direct>,
     latest: Mutex<Option<Arc<Found>>>,
-    signature: PhantomData<fn(A) -> R>,
+    /// Covariant, so that one that is kept for `&'static str` also takes a string that is only lent.
+    signature: PhantomData<fn() -> (A, R)>,
 }
 
 /// The function as the host spells it.

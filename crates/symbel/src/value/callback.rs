@@ -11,7 +11,7 @@ use crate::{Outcome, Scope, Vm};
 
 /// A closure or function of a script, with the arguments `A` (a tuple) and the result `R`. It stays
 /// alive, with what it captures, while the host has this.
-pub struct Callback<A = (), R = ()>(Object, PhantomData<fn(A) -> R>);
+pub struct Callback<A = (), R = ()>(Object, PhantomData<fn() -> (A, R)>);
 
 impl<A, R> Clone for Callback<A, R> {
     fn clone(&self) -> Self {

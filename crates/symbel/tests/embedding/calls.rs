@@ -1,6 +1,6 @@
 //! Calls in both directions, what the host keeps, and failures on either side.
 
-use symbel::{ErrorKind, Fuel, Limits, Object, Vm};
+use symbel::{ErrorKind, Fuel, Function, Limits, Object, Vm};
 
 use crate::game::Game;
 use crate::{call, loader, on_each_engine};
@@ -52,6 +52,21 @@ fn a_call_with_numbers_alone_keeps_every_rule() {
         assert_eq!(share.call(vm, game, (100,)).unwrap_err().kind(), ErrorKind::Fuel);
         Ok(())
     });
+}
+
+#[test]
+fn a_kept_function_takes_what_is_only_lent() {
+    on_each_engine(
+        "int size(string name, int[] items) { return name.len + items.len; }",
+        |vm, game| {
+            let size: Function<(&'static str, &'static [i64]), i64> = vm.function("size").unwrap();
+            for count in 0..3 {
+                let (name, items) = ("x".repeat(count), vec![7; count]);
+                assert_eq!(size.call(vm, game, (&name, &items))?, 2 * count as i64);
+            }
+            Ok(())
+        },
+    );
 }
 
 #[test]
