@@ -228,6 +228,11 @@ impl Loader<'_> {
             let mut found = self.import(role, &path, import.is_glob, &mut imports);
             if role == Role::Script && found.as_ref().is_err_and(is_absent) {
                 found = self.import(Role::Library, &path, import.is_glob, &mut imports);
+            } else if !import.is_glob
+                && self.known.get(&(Role::Script, format!("{path}.sy"))) == Some(&file)
+            {
+                // A story in a file called `story.sy` means the library, if there is one of its name.
+                _ = self.import(Role::Library, &path, false, &mut imports);
             }
             if let Err(failure) = found {
                 let error = self.import_error(import, &path, &failure);

@@ -36,3 +36,8 @@ fn the_story_library_is_an_ordinary_program() {
     symbel::LIBRARIES.iter().for_each(|(path, text)| project.write(path, text));
     project.run("check story.sy main.sy").ok();
 }
+
+#[test]
+fn a_file_that_is_named_after_the_library_imports_the_library() {
+    Project::new(&[("story.sy", "import story; symbol Room Hall {}")]).run("check story.sy").ok();
+}
