@@ -89,6 +89,16 @@ impl Generator {
         if self.has_jobs {
             self.add_some(&[Ty::Task], 5);
         }
+        self.focus = match self.rng.usize(..8) {
+            0 => Ty::Float,
+            1 => self.pick(&[Ty::String, Ty::Vector(self.lanes)]),
+            2..4 => {
+                let own = self.type_where(Ty::is_key).unwrap_or_default();
+                let key = self.pick(&[Ty::Int, Ty::String, Ty::Word, own.clone(), own]);
+                Ty::Map(Box::new(key), Box::new(self.any_type()))
+            }
+            _ => self.pick(&self.types.clone()),
+        };
     }
 
     /// A small program gets one in `rarity` of `types`, and a larger one more.

@@ -9,11 +9,11 @@ impl Generator {
             return read.unwrap_or_else(|| self.literal(ty, 0));
         };
         let found = match self.rng.usize(..12) {
-            0..3 => self.read(ty, depth),
-            3..6 if self.is_dense && !self.one_in(12) => self
+            0..2 => self.read(ty, depth),
+            2..6 if self.is_dense && !self.one_in(12) => self
                 .any_of(forms::dense_operations(ty), "", ty, depth)
                 .or_else(|| self.read(ty, depth)),
-            3..6 => {
+            2..6 => {
                 self.any_of(forms::operations(ty), "", ty, depth).or_else(|| self.read(ty, depth))
             }
             6..9 => (0..4).find_map(|_| self.derived(ty, depth)),
@@ -47,6 +47,7 @@ impl Generator {
             filled += &match after.as_bytes()[0] {
                 b'@' => subject.to_owned(),
                 digit @ b'1'..=b'3' => names[usize::from(digit - b'1')].clone(),
+                b'C' => self.key_from(&names[0], ty),
                 b'W' => self.disturbance(subject),
                 hole => self.hole(hole, ty, depth),
             };
@@ -90,6 +91,20 @@ impl Generator {
             _ => panic!("`@{}` is no hole", hole as char),
         };
         self.expression(&ty, depth)
+    }
+
+    /// A key of `map` that depends on `counter`, where its type allows.
+    fn key_from(&mut self, counter: &str, map: &Ty) -> String {
+        let Ty::Map(key, _) = map else { return counter.to_owned() };
+        match **key {
+            Ty::Int => format!("{counter} * 8"),
+            Ty::String => format!("\"k\".repeat({counter} % 3 * 7) + string({counter})"),
+            Ty::Word => format!("word(string({counter}))"),
+            _ => {
+                let counter = Variable { name: counter.to_owned(), ty: Ty::Int, assignable: false };
+                self.within(&[counter], self.permits.clone(), |this| this.literal(key, 1))
+            }
+        }
     }
 
     /// Gives `value` exactly the type `ty`, where the context might not.

@@ -10,6 +10,7 @@
 //! | `@n`, `@x`, `@r` | a small count, a value of any type, or a variable of any type |
 //! | `@@` | the subject: the value that is read or the place that is changed |
 //! | `@T @A @O @K` | the subject's element, an array or an optional of those, or the subject's key |
+//! | `@C` | a key that depends on the counter `@1` |
 //! | `@=` | an element, where elements can be compared |
 //! | `@Y @Z` | the name of the element's type, or of its optional |
 //! | `@P @L` | a test of one element, or an order of two |
@@ -69,7 +70,7 @@ pub fn operations(ty: &Ty) -> Forms {
             "(@i < @i)", "(@i <= @n)", "(@i > @i)", "(@i >= @i)", "(@i != @i)", "(@i % 2 == 0)",
             "(@f < @f)", "(@f >= @f)", "(@f != @f)", "(@f > @i)", "(@s < @s)", "(@s >= @s)",
             "(@b && @b)", "(@b || @b)", "(!@b)", "(@b || @i < @n && !@b)", "is_nan(@f)",
-            "@s.contains(@s)", "@s.starts_with(@s)", "@s.ends_with(@s)",
+            "(@s == @s)", "(@s + @s != @s)", "@s.contains(@s)", "@s.starts_with(@s)", "@s.ends_with(@s)",
         ],
         Ty::String => &[
             "(@s + @s)", "(@s + \"-\" + @s)", "@s.upper()", "@s.lower()", "@s.trim()",
@@ -178,6 +179,10 @@ pub fn uses(subject: &Ty) -> Forms {
         Ty::Map(..) => &[
             "@@[@K] = @T;", "@@[@K] = @T;", "@@[@K] = @T;", "out @@.remove(@K);", "if (@b) @@.clear();",
             "for (var @1 in @@.keys()) out @@[@1];", "for (var @1, @2 in @@) if (@b) @@.remove(@1);",
+            "for (var @1 in 0..@n * 6 + 2) @@[@C] = @T;", "for (var @1 in 0..9) { @@[@C] = @T; if (@1 % 3 > 0) @@.remove(@C); }",
+            "for (var @1 in 0..6) { out @@.get(@C), @@.len; if (!@@.has(@C)) @@[@C] = @T; }",
+            "int @1; for (var @2, @3 in @@) { @1++; if (@1 < 6) @@[@C] = @3; if (@1 % 2 == 0) @@.remove(@2); }",
+            "for (var @1, @2 in @@) { @@[@1] = @T; out @2, @@.get(@1); }",
         ],
         Ty::Text => &[
             "@@.append(@x);", "@@.insert(0, @s);", "@@.insert(@@.len, @s);", "@@.replace(\"a\", @s);",
@@ -228,7 +233,8 @@ pub const PROBES: Forms = &[
 /// The statements that need no subject. Their element is of any type.
 #[rustfmt::skip]
 pub const STATEMENTS: Forms = &[
-    "out @x, \" \", @i, end;", "out @x, end;", "out @b, @s, end;", "seed(@i);",
+    "out @x, \" \", @i, end;", "out @x, end;", "out @T, end;", "for (var @1 in 0..3) out @T, end;",
+    "out @b, @s, end;", "seed(@i);",
     "@Z @1 = @O; if (@1 != none) { @Y @2 = @1; out @2; }",
     "@Z @1; if (@b) @1 = @T; @Y @2 = @1 == none ? @T : @1; out @2, @1 != none;",
     "@Z @1 = @T; out @1!, end;", "float @1, @2 = @i; out @1 + @2;",
@@ -258,6 +264,7 @@ pub const COMPOUNDS: Forms = &[
 pub const SUSPENSIONS: Forms = &[
     "yield;", "yield;", "yield;", "wait(0.03);", "wait(@n * 0.01);", "out @i + idle(@i), end;",
     "out join(@j, 0.05), end;", "out join(spawn idle(@n)), end;", "out @d(@i), end;",
+    "for (var @1 in 0..3) out idle(@1) + idle(@i), end;",
     "out read_line(), end;", "out @k.perform(@i), end;",
 ];
 

@@ -83,6 +83,8 @@ struct Generator {
     names: usize,
     /// The types that variables may have.
     types: Vec<Ty>,
+    /// The one that it uses most.
+    focus: Ty,
     /// The lanes of its vectors, and the type of its graphs' places.
     lanes: usize,
     node: Ty,

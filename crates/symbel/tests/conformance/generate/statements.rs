@@ -67,7 +67,8 @@ impl Generator {
 
     fn without_subject(&mut self, forms: &[&str]) -> Option<String> {
         let element = self.any_type();
-        self.any_of(forms, "", &element.array(), 1)
+        let depth = self.rng.usize(1..3);
+        self.any_of(forms, "", &element.array(), depth)
     }
 
     pub(super) fn declaration(&mut self, ty: Ty) -> String {

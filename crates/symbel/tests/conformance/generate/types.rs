@@ -114,9 +114,10 @@ impl Ty {
 }
 
 impl Generator {
-    /// Half the time, that of a variable in scope.
+    /// Most often the program's focus, or that of a variable in scope.
     pub(super) fn any_type(&mut self) -> Ty {
-        match self.rng.usize(..6) {
+        match self.rng.usize(..8) {
+            6 | 7 => self.focus.clone(),
             0 => Ty::Int,
             1 if self.is_dense => Ty::Int,
             1..4 if !self.scope.is_empty() => {
