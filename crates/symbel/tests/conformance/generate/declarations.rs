@@ -10,7 +10,7 @@ impl Generator {
             _ => 6,
         };
         // The scheduler is as much code as several small programs.
-        self.has_jobs = self.one_in(4);
+        self.has_jobs = self.one_in(3);
         self.is_dense = self.one_in(4);
         let is_reckless = self.one_in(6);
         self.declare_types();
@@ -120,7 +120,9 @@ impl Generator {
             };
             let locals = list(&types, |ty| this.declaration(ty.clone()) + "\n", "");
             let call = this.call(None, 1).map_or(String::new(), |call| call + ";\n");
-            format!("{{\n{locals}{call}{}}}", this.statements(2))
+            let work =
+                if is_task { this.repetition(1) + &this.statements(1) } else { this.statements(2) };
+            format!("{{\n{locals}{call}{work}}}")
         })
     }
 

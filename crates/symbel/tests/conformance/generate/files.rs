@@ -42,6 +42,10 @@ const HELPERS: &[(&str, &str)] = &[
         "tree(",
         "int grown; int tree(int n) { if (n < 2) return n; grown++; return tree(n - 1) * grown + tree(n - 2); }",
     ),
+    (
+        "grow(",
+        "int[] grow(int n) { if (n <= 0) return [n]; var items = grow(n - 1); items.push(n); return items; }",
+    ),
     ("triple", "int triple(int n) { return n * 3; }"),
     ("Actor", "interface Actor { int act(int by); }"),
     ("Idle", "state Idle { out state_time(), end; pop; }"),

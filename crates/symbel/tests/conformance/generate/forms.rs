@@ -56,7 +56,7 @@ pub fn operations(ty: &Ty) -> Forms {
             "int(min(max(@f, -1e9), 1e9))", "@s.len", "(@s.find(@s) ?? -1)", "(@s.rfind(@s) ?? -1)",
             "((\"ab\" + @s).find(\"a\", 1) ?? @n)", "(@s.to_int() ?? @i)", "(@s + \"ab\")[1]",
             "@s.chars().len", "random_int(0, 9)", "unwind(@n, @c)", "host_sum([@i, @i])",
-            "host_call(@c, @i)",
+            "host_call(@c, @i)", "grow(@n).len",
         ],
         Ty::Float => &[
             "(@f + @f)", "(@f - @f)", "(@f * @f)", "(@f / @f)", "(@f % @f)", "(@f * @i)", "(-@f)",

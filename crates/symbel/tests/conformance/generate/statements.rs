@@ -32,7 +32,19 @@ impl Generator {
     }
 
     pub(super) fn loop_body(&mut self, added: &[Variable], depth: usize) -> String {
-        self.block_with(added, Permits { leave_loop: true, ..self.permits.clone() }, depth)
+        let mut body =
+            self.block_with(added, Permits { leave_loop: true, ..self.permits.clone() }, depth);
+        // A loop that waits has several ways in, and a call that collects needs its roots.
+        for (form, is_wanted) in [
+            ("\nout grow(@n);", self.one_in(4)),
+            ("\nif (@b) yield;", self.permits.suspend && self.rng.bool()),
+        ] {
+            if is_wanted {
+                let at = if self.rng.bool() { 1 } else { body.len() - 1 };
+                body.insert_str(at, &self.fill(form, "", &Ty::Int, 1));
+            }
+        }
+        body
     }
 
     pub(super) fn statement(&mut self, depth: usize) -> String {
@@ -157,7 +169,7 @@ impl Generator {
         if self.rng.bool() { format!("{then} else {}", self.block(&[], depth)) } else { then }
     }
 
-    fn repetition(&mut self, depth: usize) -> String {
+    pub(super) fn repetition(&mut self, depth: usize) -> String {
         let mut bound = vec![self.variable(Ty::Int, false)];
         let counter = bound[0].name.clone();
         let collection = (0..4).find_map(|_| {
