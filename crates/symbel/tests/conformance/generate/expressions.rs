@@ -64,7 +64,6 @@ impl Generator {
             (b'b', _) => Ty::Bool,
             (b's', _) => Ty::String,
             (b'w', _) => Ty::Word,
-            (b't', _) => Ty::Text,
             (b'v', _) => Ty::Vector(self.lanes),
             (b'k', _) => Ty::Kind,
             (b'l', _) => Ty::Flags,

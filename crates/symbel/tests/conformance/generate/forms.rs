@@ -4,7 +4,7 @@
 //!
 //! | hole | is filled with |
 //! |---|---|
-//! | `@i @f @b @s @w @t @v` | an `int`, `float`, `bool`, `string`, `word`, `text` or vector |
+//! | `@i @f @b @s @w @v` | an `int`, `float`, `bool`, `string`, `word` or vector |
 //! | `@k @l @p` | a symbol, flags, or a place of a graph |
 //! | `@j @q @c @d` | a job, a state, a function or a task |
 //! | `@n`, `@x`, `@r` | a small count, a value of any type, or a variable of any type |

@@ -12,7 +12,9 @@ impl Generator {
         if shown.is_empty() || depth > 0 {
             shown.extend(self.place(0));
         }
-        if !shown.is_empty() && !(self.is_dense && self.permits.leave_loop) {
+        // A call in each round would hide what a loop leaves alone.
+        let is_quiet = self.is_dense && self.permits.leave_loop;
+        if !shown.is_empty() && !is_quiet {
             code += &format!("out {}, end;\n", list(&shown, |shown| shown.name.clone(), ", "));
         }
         code
