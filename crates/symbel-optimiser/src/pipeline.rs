@@ -24,7 +24,7 @@ use crate::ir::{Body, Flow, repair, tidy};
 use crate::passes::{
     hoist, literals, peel, promote, prune, scalarise, select, sink, stores, thread,
 };
-use crate::program::Program;
+use crate::program::{Program, Turn};
 use crate::simplify::simplify;
 
 /// How often passes that feed each other are repeated, at most.
@@ -47,7 +47,7 @@ pub fn run(module: &Verified) -> Vec<Option<Function>> {
     let mut pipeline = Pipeline {
         is_root,
         callees: Callees::new(module.functions.len()),
-        runs_early: graph.runs_early(module),
+        first_turns: graph.first_turns(module),
         runs_once,
         program,
         graph,
@@ -61,7 +61,7 @@ struct Pipeline<'a> {
     graph: CallGraph,
     callees: Callees,
     is_root: Vec<bool>,
-    runs_early: Vec<bool>,
+    first_turns: Vec<Turn>,
     runs_once: Vec<bool>,
 }
 
@@ -71,11 +71,11 @@ impl Pipeline<'_> {
         // A save may give these other values than their initialisers would.
         let kept: HashSet<_> = module.continuity.kept.iter().copied().collect();
         let mut computes: HashMap<FuncId, Vec<_>> = HashMap::default();
-        for initialiser in &module.initialisers {
+        for (turn, initialiser) in Turn::of_initialisers(module) {
             if let InitialValue::Computed(function) = initialiser.value
                 && !kept.contains(&(initialiser.global, initialiser.symbol))
             {
-                computes.entry(function).or_default().push(initialiser);
+                computes.entry(function).or_default().push((turn, initialiser));
             }
         }
 
@@ -84,7 +84,7 @@ impl Pipeline<'_> {
         let early = self.graph.bottom_up(graph::initialisers(module)).len();
         for function in groups.drain(..early).flat_map(|group| group.functions) {
             if let Some((body, all)) = self.prepare(function).zip(computes.get(&function)) {
-                all.iter().for_each(|initialiser| self.program.learn_from(initialiser, &body));
+                all.iter().for_each(|&(turn, it)| self.program.learn_from(turn, it, &body));
             }
         }
 
@@ -268,8 +268,8 @@ impl<'a> Work<'a> {
     }
 
     fn simplify(&mut self) {
-        let initialised = !self.pipeline.runs_early[self.function.index()];
-        let reshaped = simplify(&self.pipeline.program, &mut self.body, &self.flow, initialised);
+        let turn = self.pipeline.first_turns[self.function.index()];
+        let reshaped = simplify(&self.pipeline.program, &mut self.body, &self.flow, turn);
         if prune::prune(&mut self.body, &self.flow) || reshaped {
             self.tidy();
         }

@@ -16,13 +16,29 @@ pub struct Program<'a> {
     pub module: &'a Verified,
     pub effects: Effects,
     /// The leaves of read-only globals and column entries, by symbol.
-    constants: HashMap<(GlobalId, u32), Cow<'a, [Operand]>>,
+    constants: HashMap<(GlobalId, u32), Known<'a>>,
     /// The leaves of all the elements of each read-only global that is a frozen array of constants.
-    tables: HashMap<GlobalId, Vec<Operand>>,
+    tables: HashMap<GlobalId, Known<'a>>,
     /// For each global, whether its plain references are never null once the initialisers have run.
     filled: Vec<bool>,
     /// For each interface, the object types that implement it.
     implementers: Vec<Vec<TypeId>>,
+}
+
+/// Some constants, and the turn in which a global gets them.
+type Known<'a> = (Turn, Cow<'a, [Operand]>);
+
+/// The place of an initialiser in the order that they run. Until its turn is over, a global is zero.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Turn(u32);
+
+impl Turn {
+    /// After all of them.
+    pub const LATER: Turn = Turn(u32::MAX);
+
+    pub fn of_initialisers(module: &Verified) -> impl Iterator<Item = (Turn, &Initialiser)> {
+        (0..).map(Turn).zip(&module.initialisers)
+    }
 }
 
 impl<'a> Program<'a> {
@@ -42,20 +58,20 @@ impl<'a> Program<'a> {
             filled: filled_globals(module),
             implementers,
         };
-        for initialiser in &module.initialisers {
+        for (turn, initialiser) in Turn::of_initialisers(module) {
             if let InitialValue::Constant(leaves) = &initialiser.value {
-                program.learn_constant(initialiser, leaves.into());
+                program.learn_constant(turn, initialiser, leaves.into());
             }
         }
         program
     }
 
     /// Records the value that `body`, the code of `initialiser`, gives, if that is made of constants.
-    pub fn learn_from(&mut self, initialiser: &Initialiser, body: &Body) {
+    pub fn learn_from(&mut self, turn: Turn, initialiser: &Initialiser, body: &Body) {
         let Block { insts, exit: Exit::Return(leaves), .. } = &body.blocks[0] else { return };
         let work: Vec<&Inst> = insts.iter().filter(|inst| !inst.is_burn()).collect();
         match work[..] {
-            [] => self.learn_constant(initialiser, leaves.clone().into()),
+            [] => self.learn_constant(turn, initialiser, leaves.clone().into()),
             [new, ref pushes @ .., freeze] => {
                 let is_new = |value: Operand| new.results.iter().any(|&reg| value == reg.into());
                 let is_constant_push = |push: &&Inst| {
@@ -71,32 +87,40 @@ impl<'a> Program<'a> {
                     && !self.module.globals[initialiser.global.index()].mutable
                 {
                     let items = pushes.iter().flat_map(|push| &push.args[1..]);
-                    self.tables.insert(initialiser.global, items.copied().collect());
+                    self.tables.insert(initialiser.global, (turn, items.copied().collect()));
                 }
             }
             _ => {}
         }
     }
 
-    /// The leaves of all the elements of the array that `load` gives, if they are constants.
-    pub fn table(&self, load: Op) -> Option<&[Operand]> {
+    /// The leaves of all the elements of the array that `load` gives, if they are constants `from` a turn on.
+    pub fn table(&self, load: Op, from: Turn) -> Option<&[Operand]> {
         let Op::GetGlobal { global, .. } = load else { return None };
-        self.tables.get(&global).map(Vec::as_slice)
+        self.tables.get(&global).filter(|it| it.0 < from).map(|it| &it.1[..])
     }
 
     fn learn_constant(
         &mut self,
+        turn: Turn,
         &Initialiser { global, symbol, .. }: &Initialiser,
         leaves: Cow<'a, [Operand]>,
     ) {
         if !self.module.globals[global.index()].mutable {
-            self.constants.insert((global, symbol), leaves);
+            self.constants.insert((global, symbol), (turn, leaves));
         }
     }
 
-    /// The value that a leaf of a global or of a column's entry always has.
-    pub fn constant(&self, global: GlobalId, symbol: i64, leaf: u32) -> Option<Operand> {
-        Some(self.constants.get(&(global, symbol.try_into().ok()?))?[leaf as usize])
+    /// The value that a leaf of a global or of a column's entry has `from` a turn on.
+    pub fn constant(
+        &self,
+        global: GlobalId,
+        symbol: i64,
+        leaf: u32,
+        from: Turn,
+    ) -> Option<Operand> {
+        let (set, leaves) = self.constants.get(&(global, symbol.try_into().ok()?))?;
+        (*set < from).then(|| leaves[leaf as usize])
     }
 
     /// Whether `load` reads a reference that cannot be null once the initialisers have run.

@@ -2,9 +2,9 @@
 
 use smallvec::SmallVec;
 use symbel_bytecode::library::Access;
-use symbel_bytecode::{FuncId, InitialValue, Module, Op, Type, TypeId};
+use symbel_bytecode::{FuncId, InitialValue, Module, Op, Type, TypeId, Verified};
 
-use crate::program::Program;
+use crate::program::{Program, Turn};
 
 /// Its nodes are the functions, then the set tables, then the types.
 pub struct CallGraph {
@@ -85,13 +85,21 @@ impl CallGraph {
         self.groups(roots, &self.makes)
     }
 
-    /// For each function, whether it may run while the globals are being initialised.
-    pub fn runs_early(&self, module: &Module) -> Vec<bool> {
-        let mut early = vec![false; self.first_table];
-        for group in self.groups(initialisers(module), &[]) {
-            group.functions.iter().for_each(|function| early[function.index()] = true);
+    /// For each function, the first turn in which it may run.
+    pub fn first_turns(&self, module: &Verified) -> Vec<Turn> {
+        let (mut turns, mut waiting) = (vec![Turn::LATER; self.calls.len()], Vec::new());
+        for (turn, initialiser) in Turn::of_initialisers(module) {
+            let InitialValue::Computed(function) = initialiser.value else { continue };
+            waiting.push(function.0);
+            while let Some(node) = waiting.pop() {
+                if turn < turns[node as usize] {
+                    turns[node as usize] = turn;
+                    waiting.extend(&self.calls[node as usize]);
+                }
+            }
         }
-        early
+        turns.truncate(self.first_table);
+        turns
     }
 
     /// Tarjan's search for strongly connected components, with each one's members in postorder.

@@ -14,7 +14,7 @@ use symbel_bytecode::{BlockId, Exit, Kind, Op, Operand, Reg};
 
 use crate::ir::{Block, Body, Flow, Inst, is_comparison, kind_of};
 use crate::memory::Memory;
-use crate::program::Program;
+use crate::program::{Program, Turn};
 use facts::{Definition, Facts};
 use range::Range;
 use reuse::Available;
@@ -22,13 +22,13 @@ use reuse::Available;
 /// More rounds than a loop can make: at one a nanosecond they take 9 years.
 const MAX_ROUNDS: i64 = 1 << 58;
 
-/// Returns whether the body needs tidying. `initialised` says that it never runs during an initialiser.
-pub fn simplify(program: &Program, body: &mut Body, flow: &Flow, initialised: bool) -> bool {
+/// Returns whether the body needs tidying. It never runs before `turn`.
+pub fn simplify(program: &Program, body: &mut Body, flow: &Flow, turn: Turn) -> bool {
     let memory = Memory::new(program, body, flow);
     let mut simplifier = Simplifier {
         program,
         flow,
-        initialised,
+        turn,
         uses: body.use_counts(),
         values: (0..body.kinds.len()).map(|index| Reg::new(index).into()).collect(),
         facts: Facts::new(body.kinds.len()),
@@ -62,7 +62,7 @@ enum Outcome {
 struct Simplifier<'a> {
     program: &'a Program<'a>,
     flow: &'a Flow,
-    initialised: bool,
+    turn: Turn,
     kinds: &'a mut [Kind],
     /// How often each register was read before the walk.
     uses: Vec<u32>,

@@ -9,6 +9,7 @@ use super::Outcome::{self, Keep, Replace};
 use super::Simplifier;
 use super::facts::Definition;
 use crate::ir::{Check, Inst, kind_of};
+use crate::program::Turn;
 
 impl Simplifier<'_> {
     pub(super) fn reference(&mut self, inst: &mut Inst) -> Outcome {
@@ -20,8 +21,12 @@ impl Simplifier<'_> {
             (Op::Cast { ty }, ..) => (self.kind(a))
                 .and_then(|kind| self.program.exact_type(kind))
                 .map(|exact| if exact == ty { a } else { Null }),
-            (Op::GetGlobal { global, leaf }, ..) => self.program.constant(global, 0, leaf),
-            (Op::GetColumn { global, leaf }, Int(id), _) => self.program.constant(global, id, leaf),
+            (Op::GetGlobal { global, leaf }, ..) => {
+                self.program.constant(global, 0, leaf, self.turn)
+            }
+            (Op::GetColumn { global, leaf }, Int(id), _) => {
+                self.program.constant(global, id, leaf, self.turn)
+            }
             (Op::Len { ty }, ..) => self.table(ty, a).map(|items| Int(items.len() as i64)),
             (Op::GetItem { ty, leaf }, _, Int(index @ 0..)) => (self.table(ty, a))
                 .and_then(|mut items| Some(items.nth(index.try_into().ok()?)?[leaf as usize])),
@@ -73,12 +78,12 @@ impl Simplifier<'_> {
     /// The elements of `array`, if it is a constant.
     fn table(&self, ty: TypeId, array: Operand) -> Option<ChunksExact<'_, Operand>> {
         let Definition(Op::Unwrap, loaded, _) = self.facts.definition(array) else { return None };
-        let leaves = self.program.table(self.facts.definition(loaded).0)?;
+        let leaves = self.program.table(self.facts.definition(loaded).0, self.turn)?;
         Some(leaves.chunks_exact(self.program.module.element(ty).leaves.len()))
     }
 
     fn is_filled(&self, value: Operand) -> bool {
-        self.initialised && self.program.is_filled(self.facts.definition(value).0)
+        self.turn == Turn::LATER && self.program.is_filled(self.facts.definition(value).0)
     }
 
     fn kind(&self, value: Operand) -> Option<Kind> {

@@ -47,3 +47,21 @@ fn run(module: Verified, fuel: u64) -> (String, u64) {
     transcript.extend(end.err().map(|error| format!("failed: {error}\n")));
     (transcript, vm.fuel_spent())
 }
+
+/// The compiler guards such reads, but other bytecode need not.
+#[test]
+fn a_constant_is_not_known_before_its_initialiser() {
+    for (value, read) in [("P{n: 7}", "LATE.n"), ("six() + 1", "LATE"), ("[7]", "LATE[0]")] {
+        let source = format!(
+            "struct P {{ int n; }} int six() {{ return 6; }}
+             const LATE = {value}; int read() {{ return {read}; }}
+             var early = read(); main() {{ out early, read(); }}"
+        );
+        let mut module = plain(&source).into_module();
+        module.initialisers.reverse();
+        let module = verify(module).unwrap();
+        let expected = run(module.clone(), 100);
+        assert!(!expected.0.starts_with("77"));
+        assert_eq!(run(optimised(module), 100), expected, "{source}");
+    }
+}
