@@ -106,6 +106,12 @@ pub fn float_max(a: f64, b: f64) -> f64 {
     if a > b || b.is_nan() { a } else { b }
 }
 
+/// [`Op::Sin`] and [`Op::Cos`] at once.
+#[inline]
+pub fn sin_cos(angle: f64) -> (f64, f64) {
+    libm::sincos(angle)
+}
+
 /// [`Op::VDot`], over the first `lanes` lanes.
 #[inline]
 pub fn dot(a: [f32; 4], b: [f32; 4], lanes: usize) -> f64 {

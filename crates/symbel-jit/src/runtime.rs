@@ -2,7 +2,9 @@
 
 #![allow(unsafe_code)]
 
-use symbel_bytecode::{FuncId, SiteId};
+use std::mem::MaybeUninit;
+
+use symbel_bytecode::{FuncId, SiteId, scalar};
 use symbel_vm::abi::{self, Context, Entry, Status, Trap};
 
 /// The largest frame that may be entered on the strength of its caller's check.
@@ -73,4 +75,11 @@ pub extern "C" fn apply_unary(function: fn(f64) -> f64, a: f64) -> f64 {
 #[allow(improper_ctypes_definitions, reason = "generated code only passes the pointer on")]
 pub extern "C" fn apply_binary(function: fn(f64, f64) -> f64, a: f64, b: f64) -> f64 {
     function(a, b)
+}
+
+/// Gives the sine and writes the cosine, since systems differ in how they return two floats.
+pub extern "C" fn sin_cos(angle: f64, cosine: &mut MaybeUninit<f64>) -> f64 {
+    let both = scalar::sin_cos(angle);
+    cosine.write(both.1);
+    both.0
 }

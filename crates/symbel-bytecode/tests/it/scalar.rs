@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use symbel_bytecode::scalar::float_rem;
+use symbel_bytecode::scalar::{float_rem, sin_cos};
 
 fn assert_is_fmod(a: f64, b: f64) {
     assert_eq!(float_rem(a, b).to_bits(), libm::fmod(a, b).to_bits(), "{a:e} % {b:e}");
@@ -29,6 +29,14 @@ proptest! {
         let multiple = divisor * count;
         for dividend in [multiple.next_down(), multiple, multiple.next_up(), divisor * (count + 0.7)] {
             assert_is_fmod(dividend, divisor);
+        }
+    }
+
+    #[test]
+    fn a_sine_and_a_cosine_are_the_same_together(bits: u64, near in -2.0..2.0f64, power in -30..30) {
+        for angle in [f64::from_bits(bits), near * 2f64.powi(power)] {
+            let (together, apart) = (sin_cos(angle), (libm::sin(angle), libm::cos(angle)));
+            prop_assert_eq!(format!("{together:?}"), format!("{apart:?}"));
         }
     }
 }

@@ -5,11 +5,14 @@
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F32, F32X4, F64, I64};
 use cranelift_codegen::ir::{InstBuilder, InstructionData, Opcode, Value};
-use symbel_bytecode::{Op, scalar};
+use symbel_bytecode::{Instr, Op, scalar};
 use symbel_vm::abi::Trap;
 
 use super::Translator;
 use crate::runtime;
+
+/// How many instructions may lie between a sine and a cosine that are computed together.
+const WAVE_DISTANCE: usize = 32;
 
 impl Translator<'_> {
     pub(super) fn float_binary(&mut self, op: Op, a: Value, b: Value) -> Value {
@@ -58,6 +61,24 @@ impl Translator<'_> {
                 self.apply(runtime::apply_unary as *const (), function as *const (), &[a])
             }
         }
+    }
+
+    /// A sine or a cosine. If `rest` soon wants the other, one call reduces the angle for both.
+    pub(super) fn wave(&mut self, instr: &Instr, angle: Value, rest: &[Instr]) -> Value {
+        let (index, other) = if instr.op == Op::Sin { (0, Op::Cos) } else { (1, Op::Sin) };
+        if let Some(both) = self.waves.get(&angle) {
+            return both[index];
+        }
+        let is_partner = |later: &Instr| later.op == other && later.args == instr.args;
+        if !rest.iter().take(WAVE_DISTANCE).any(is_partner) {
+            return self.float_unary(instr.op, angle);
+        }
+        let helper = self.code.address(runtime::sin_cos as *const ());
+        let slot = self.code.frame_area(&mut self.slots, 8);
+        let sine = self.code.call_host(helper, &[angle, slot], Some(F64))[0];
+        let both = [sine, self.code.load(F64, slot, 0)];
+        self.waves.insert(angle, both);
+        both[index]
     }
 
     fn apply(&mut self, helper: *const (), function: *const (), args: &[Value]) -> Value {

@@ -1,6 +1,7 @@
 //! Finding and walking the entries of a map, which the VM lays out in `object::map`.
 //!
-//! Whatever adds or removes an entry is left to the library.
+//! Whatever adds or removes an entry is left to the library. So until the next call, a key stays where a
+//! search found it, and `counts[key] += 1` needs only one.
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
@@ -30,6 +31,11 @@ struct Search {
     entry: Value,
 }
 
+fn followed_by(mut values: Values, last: Value) -> Values {
+    values.push(last);
+    values
+}
+
 impl<'a> Translator<'a> {
     pub(super) fn map_len(&mut self, map: Value) -> Value {
         let len = self.code.load_unsigned(I32, map, offset::MAP_LEN);
@@ -37,22 +43,43 @@ impl<'a> Translator<'a> {
     }
 
     pub(super) fn map_access(&mut self, site: Site, access: Access, key: Key) -> Values {
+        // Each way gives the results, and then the entry: 0 if there is none, or the library was asked.
         let write = |this: &mut Self| match access {
             Access::Get => this.map_get(site, key, true),
             Access::Has => this.map_get(site, key, false),
             Access::Index => this.map_index(site, key),
             Access::Set => this.map_set(site, key),
         };
-        let Key::String = key else { return write(self) };
-        let [ready, other] = [(); 2].map(|()| self.code.block());
-        let hash = self.code.load(I32, site.args[1], offset::STRING_HASH);
-        self.code.require(hash, other);
-        let is_short = self.is_short(site.args[1]);
-        self.code.branch(is_short, (ready, &[]), (other, &[]));
-        self.meet([
-            (ready, &|this| Some(write(this))),
-            (other, &|this| Some(this.call_import(site))),
-        ])
+        let mut results = if let Key::String = key {
+            let [ready, other] = [(); 2].map(|()| self.code.block());
+            let is_ready = self.known_entry(site).unwrap_or_else(|| {
+                let hash = self.code.load(I32, site.args[1], offset::STRING_HASH);
+                self.code.require(hash, other);
+                self.is_short(site.args[1])
+            });
+            self.code.branch(is_ready, (ready, &[]), (other, &[]));
+            self.meet([(ready, &|this| Some(write(this))), (other, &|this| this.ask_library(site))])
+        } else {
+            write(self)
+        };
+        let entry = results.pop().expect("each way gives one");
+        // Metered code pays for the length of each search.
+        if self.fuel().is_none() && !matches!(access, Access::Set) {
+            self.memory.remember_entry(site.args, entry);
+        }
+        results
+    }
+
+    fn ask_library(&mut self, site: Site) -> Option<Values> {
+        Some(followed_by(self.call_import(site), self.int(0)))
+    }
+
+    /// What an earlier search for the same key of the same map gave.
+    fn known_entry(&self, site: Site) -> Option<Value> {
+        let constant = |value| self.facts.range(value).constant();
+        self.memory.recall_entry(site.args, |a, b| {
+            a == b || constant(a).is_some_and(|a| Some(a) == constant(b))
+        })
     }
 
     /// `get`, or with `wants_value` off, `has`.
@@ -63,11 +90,14 @@ impl<'a> Translator<'a> {
             (found.0, &|this| {
                 this.pay_for_probes(found.1);
                 let value = if wants_value { entries.value } else { &[] };
-                Some(this.some(value, results.len(), entry, entries.value_offset))
+                Some(followed_by(
+                    this.some(value, results.len(), entry, entries.value_offset),
+                    entry,
+                ))
             }),
             (absent.0, &|this| {
                 this.pay_for_probes(absent.1);
-                Some(this.zeros(&results))
+                Some(followed_by(this.zeros(&results), this.int(0)))
             }),
         ])
     }
@@ -78,7 +108,8 @@ impl<'a> Translator<'a> {
         self.meet([
             (found.0, &|this| {
                 this.pay_for_probes(found.1);
-                Some(this.code.load_leaves(entries.value, entry, entries.value_offset))
+                let value = this.code.load_leaves(entries.value, entry, entries.value_offset);
+                Some(followed_by(value, entry))
             }),
             (absent.0, &|this| this.fail_in_library(site)),
         ])
@@ -101,9 +132,9 @@ impl<'a> Translator<'a> {
                 this.code.enter(plain);
                 this.pay_for_probes(found.1);
                 this.code.store_leaves(entries.value, value, entry, entries.value_offset);
-                Some(Values::new())
+                Some(Values::from_slice(&[entry]))
             }),
-            (absent.0, &|this| Some(this.call_import(site))),
+            (absent.0, &|this| this.ask_library(site)),
         ])
     }
 
@@ -165,9 +196,14 @@ impl<'a> Translator<'a> {
     /// Ends the current block with a search for the key that follows the map in the call's arguments.
     fn search(&mut self, site: Site, key: Key, entries: &Entries) -> Search {
         let (map, words) = (site.args[0], &site.args[1..=entries.key.len()]);
-        let [probe, next, found, absent] = [(); 4].map(|()| self.code.block());
-        let (len, none) = (self.code.load(I32, map, offset::MAP_LEN), self.int(0));
-        let is_filled = self.code.block();
+        let ([found, absent], none) = ([(); 2].map(|()| self.code.block()), self.int(0));
+        let absent_after = self.code.param(absent, I64);
+        if let Some(entry) = self.known_entry(site) {
+            self.code.branch(entry, (found, &[]), (absent, &[none]));
+            return Search { found: (found, none), absent: (absent, absent_after), entry };
+        }
+        let [is_filled, probe, next] = [(); 3].map(|()| self.code.block());
+        let len = self.code.load(I32, map, offset::MAP_LEN);
         self.code.branch(len, (is_filled, &[]), (absent, &[none]));
 
         self.code.enter(is_filled);
@@ -228,7 +264,7 @@ impl<'a> Translator<'a> {
         let after = self.code.ins().iadd_imm_s(at, 1);
         let after = self.code.ins().band(after, mask);
         self.code.jump(probe, &[after]);
-        Search { found: (found, probes), absent: (absent, self.code.param(absent, I64)), entry }
+        Search { found: (found, probes), absent: (absent, absent_after), entry }
     }
 
     fn hash_words(&mut self, words: &[Value]) -> Value {

@@ -7,9 +7,12 @@ use symbel_bytecode::Kind;
 use symbel_bytecode::analysis::Location;
 
 use super::Translator;
+use crate::backend::emitter::Values;
 
 /// How many places are remembered. More would only be spilled.
 const CAPACITY: usize = 24;
+/// Likewise for the entries of maps.
+const MOST_ENTRIES: usize = 4;
 
 /// Where a value lies: at `base + index * stride + offset`.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,6 +38,8 @@ impl Place {
 #[derive(Clone, Default)]
 pub struct Memory {
     known: Vec<(Place, Value)>,
+    /// A map followed by a key, and the address of its entry.
+    entries: Vec<(Values, Value)>,
 }
 
 impl Memory {
@@ -51,17 +56,39 @@ impl Memory {
         self.known.push((place, value));
     }
 
+    /// The entry of the map and key that `args` start with.
+    pub fn recall_entry(
+        &self,
+        args: &[Value],
+        same: impl Fn(Value, Value) -> bool,
+    ) -> Option<Value> {
+        let matches = |known: &Values| {
+            known.len() <= args.len() && known.iter().zip(args).all(|(&a, &b)| same(a, b))
+        };
+        self.entries.iter().rfind(|known| matches(&known.0)).map(|known| known.1)
+    }
+
+    pub fn remember_entry(&mut self, map_and_key: &[Value], entry: Value) {
+        if self.entries.len() == MOST_ENTRIES {
+            self.entries.remove(0);
+        }
+        self.entries.push((map_and_key.into(), entry));
+    }
+
     /// Forgets the places in the locations that are `written`.
     pub fn forget(&mut self, written: impl Fn(Location) -> bool) {
         self.known.retain(|(place, _)| !place.location.is_some_and(&written));
     }
 
+    /// Keeps the places that hold these values, and no entries.
     pub fn retain_values(&mut self, keep: impl Fn(Value) -> bool) {
+        self.entries.clear();
         self.known.retain(|&(_, value)| keep(value));
     }
 
     pub fn intersect(&mut self, other: &Memory) {
         self.known.retain(|known| other.known.contains(known));
+        self.entries.retain(|entry| other.entries.contains(entry));
     }
 }
 

@@ -105,6 +105,7 @@ pub fn translate(
             site: SiteId(0),
             facts: Facts::default(),
             low_bits: HashMap::default(),
+            waves: HashMap::default(),
             memory: Memory::default(),
             roots: Roots::default(),
             exits: Exits::default(),
@@ -146,6 +147,8 @@ struct Translator<'a> {
     facts: Facts,
     /// For a remainder by a power of two, the dividend and the bits of it that decide whether it is zero.
     low_bits: HashMap<Value, (Value, i64)>,
+    /// The angles whose sine and cosine this block has computed.
+    waves: HashMap<Value, [Value; 2]>,
     memory: Memory,
     roots: Roots,
     exits: Exits,
@@ -172,10 +175,11 @@ impl Translator<'_> {
             self.site = SiteId(0);
             let block = &self.structure.function.blocks[id.index()];
             let mut held = self.structure.held_references(id).iter();
-            for instr in &block.instrs {
+            self.waves.clear();
+            for (index, instr) in block.instrs.iter().enumerate() {
                 let collects = self.around.effects.may_collect(instr.op);
                 let held = if collects { held.next().map_or(&[][..], Vec::as_slice) } else { &[] };
-                self.instruction(instr, id, held);
+                self.instruction(instr, &block.instrs[index + 1..], id, held);
             }
             self.exit(id, &block.exit);
             self.visited[id.index()] = true;
@@ -184,8 +188,9 @@ impl Translator<'_> {
         }
     }
 
-    /// `held` are the registers whose references must outlive a collection in this instruction.
-    fn instruction(&mut self, instr: &Instr, block: BlockId, held: &[Reg]) {
+    /// `rest` follows it in its block. `held` are the registers whose references must outlive a
+    /// collection in it.
+    fn instruction(&mut self, instr: &Instr, rest: &[Instr], block: BlockId, held: &[Reg]) {
         self.site = instr.site;
         let args: Values = instr.args.iter().map(|&arg| self.operand(arg)).collect();
         let held: Values = held.iter().map(|&reg| self.value(reg)).collect();
@@ -239,8 +244,6 @@ impl Translator<'_> {
             | Op::Narrow
             | Op::Exp
             | Op::Log
-            | Op::Sin
-            | Op::Cos
             | Op::Tan
             | Op::Asin
             | Op::Acos
@@ -248,6 +251,7 @@ impl Translator<'_> {
             | Op::VNeg => {
                 results.push(self.float_unary(instr.op, args[0]));
             }
+            Op::Sin | Op::Cos => results.push(self.wave(instr, args[0], rest)),
             Op::FEq | Op::FNe | Op::FLt | Op::FLe => {
                 results.push(self.float_compare(instr.op, args[0], args[1]))
             }
