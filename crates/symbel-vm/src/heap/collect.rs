@@ -17,6 +17,8 @@ const LEAST_HEADROOM: usize = MIB;
 const SMALL_HEADROOM: usize = 4 * MIB;
 /// The allocation that pays for one slice.
 const SLICE: usize = PAGE_BYTES / 2;
+/// The unit of the collector's rate, large enough that rounding the rate does not matter.
+const RATE_BYTES: usize = 64;
 /// The work of one step in the host's idle time.
 const IDLE_WORK: usize = 16 * 1024;
 /// The work of sweeping one page or one large object.
@@ -61,7 +63,7 @@ pub(super) struct Pace {
     trigger: usize,
     /// Bytes allocated since the last slice.
     debt: usize,
-    /// The work that four bytes of debt pay for.
+    /// The work that [`RATE_BYTES`] of debt pay for.
     rate: usize,
     headroom: usize,
     barriers: u32,
@@ -106,9 +108,11 @@ impl Pace {
         let room = (cap.saturating_sub(live) / 4 * 3).max(cap / 16);
         let least = (LEAST_HEADROOM + live).min(SMALL_HEADROOM);
         self.headroom = (weight / 16 * 15).max(least).min(room);
-        let least_rate = (17 * (work / 1024) / 2).div_ceil(self.headroom / 1024 + 1).max(6);
-        self.rate = (256 * MIB / live.max(2 * MIB)).max(least_rate);
-        self.trigger = self.headroom.saturating_sub(2 * (work / self.rate * 4));
+        // At this rate, marking takes a little under half of the headroom.
+        let least_rate = (work / 1024 * (2 * RATE_BYTES + 8)).div_ceil(self.headroom / 1024 + 1);
+        let burst = 64 * MIB / (live.max(2 * MIB) / RATE_BYTES);
+        self.rate = burst.max(least_rate).max(RATE_BYTES * 3 / 2);
+        self.trigger = self.headroom.saturating_sub(2 * (work / self.rate * RATE_BYTES));
         self.allocated = 0;
     }
 }
@@ -134,13 +138,13 @@ impl Context {
             self.apply_stress();
         } else if pace.debt >= SLICE {
             let debt = std::mem::take(&mut pace.debt);
-            let budget = (debt / 4).saturating_mul(pace.rate);
+            let budget = (debt / RATE_BYTES).saturating_mul(pace.rate);
             match pace.phase {
                 Phase::Marking => self.mark(budget),
                 Phase::Sweeping => self.sweep(budget),
                 Phase::Idle if pace.allocated >= pace.trigger => {
                     let excess = pace.allocated - pace.trigger;
-                    let budget = (excess.min(debt) / 4).saturating_mul(pace.rate);
+                    let budget = (excess.min(debt) / RATE_BYTES).saturating_mul(pace.rate);
                     self.begin();
                     self.mark(budget);
                 }

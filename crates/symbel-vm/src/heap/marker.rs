@@ -4,9 +4,9 @@
 //! end, so elements may move towards the start meanwhile. Whoever moves them the other way calls
 //! [`Marker::settle`] first.
 
+use super::backlog::Backlog;
 use super::hosts::HostObjects;
 use super::pages::Pages;
-use super::seen::Seen;
 use super::{large, page};
 use crate::abi::{ArrayHead, HEADER_BYTES, Header, StringHead};
 use crate::object::{BUFFER, GraphHead, MapHead, TextHead, flag, pointer};
@@ -18,10 +18,16 @@ const PART: usize = 512;
 const AHEAD: usize = 16;
 /// The work of visiting an object, beyond its references.
 const VISIT: usize = 16;
+/// How many pending references are worth gathering by page.
+const WIDE: usize = 4 * PART;
+/// The work of clearing the backlog of one page.
+const PREPARE: usize = 256;
+/// The work of putting a reference into the backlog.
+const GATHER: usize = 2;
 
 /// The low bit of a pending reference: the object is marked already.
 const MARKED: u64 = 1;
-/// The live size from which objects are not expected in a cache, so that [`Seen`] pays.
+/// The live size from which objects are not expected in a cache, so that a [`Backlog`] pays.
 const FAR: usize = 16 << 20;
 
 /// The state of marking.
@@ -38,24 +44,26 @@ pub struct Marker {
     /// The work that it has done.
     pub work: usize,
     /// Off unless the heap is [far](FAR).
-    seen: Seen,
+    backlog: Backlog,
+    /// Pending references that have been through the backlog.
+    ready: Vec<u64>,
 }
 
 impl Marker {
     /// The memory that it takes.
     pub fn size(&self) -> usize {
-        8 * self.pending.capacity()
+        8 * (self.pending.capacity() + self.ready.capacity())
             + size_of::<(u64, usize)>() * self.partial.capacity()
-            + self.seen.size()
+            + self.backlog.size()
     }
 
     /// Starts a collection. Under stress, every heap counts as far.
     pub fn begin(&mut self, large_marked: u32, pages: &Pages) {
         self.large_marked = large_marked;
         if self.live >= FAR || pages.poisons {
-            self.seen.cover(pages.addresses.clone(), pages.bytes());
+            self.backlog.plan(pages.addresses.clone(), pages.bytes());
         } else {
-            self.seen = Seen::default();
+            self.backlog = Backlog::default();
         }
         (self.live, self.work) = (0, 0);
     }
@@ -63,6 +71,7 @@ impl Marker {
     /// Frees what an unusually deep or wide heap made it allocate.
     pub fn end(&mut self) {
         self.pending.shrink_to(4096.max(self.live / 16));
+        self.ready.shrink_to(4096);
         self.partial.shrink_to(256);
     }
 
@@ -106,10 +115,12 @@ impl Marker {
         hosts: &mut HostObjects,
     ) -> bool {
         let mut queue = [0; AHEAD];
-        let (mut entered, mut left, mut work) = (0, 0, 0);
+        let (mut entered, mut left, mut work, is_far) = (0, 0, 0, self.backlog.is_on());
         loop {
             while entered - left < AHEAD && work < budget {
-                let Some(object) = self.pending.pop() else { break };
+                let next =
+                    if is_far { self.next_by_page(&mut work, budget) } else { self.pending.pop() };
+                let Some(object) = next else { break };
                 prefetch(object);
                 prefetch(object + 24);
                 prefetch(page::page_of(object));
@@ -124,11 +135,7 @@ impl Marker {
             } else if work >= budget {
                 self.work += work;
                 return false;
-            } else {
-                let Some((object, unscanned)) = self.partial.pop() else {
-                    self.work += work;
-                    return true;
-                };
+            } else if let Some((object, unscanned)) = self.partial.pop() {
                 // SAFETY: likewise.
                 unsafe {
                     let header = &*pointer::<Header>(object);
@@ -136,8 +143,28 @@ impl Marker {
                         work += self.scan_part(object, &shapes[header.ty.index()], unscanned, PART);
                     }
                 }
+            } else {
+                self.work += work;
+                return true;
             }
         }
+    }
+
+    /// The next reference to visit in a far heap.
+    ///
+    /// Lists and trees leave few references pending, and the backlog would only delay those. Long arrays
+    /// and maps are scanned before it is emptied, since they fill many pages at once.
+    #[inline(always)]
+    fn next_by_page(&mut self, work: &mut usize, budget: usize) -> Option<u64> {
+        if self.pending.len() >= WIDE || self.ready.is_empty() && self.backlog.is_long() {
+            *work += PREPARE * self.backlog.prepare((budget - *work).div_ceil(PREPARE));
+            *work += GATHER * self.pending.len();
+            self.backlog.gather(&mut self.pending, &mut self.ready);
+        }
+        if self.ready.is_empty() && self.pending.is_empty() && self.partial.is_empty() {
+            self.backlog.hand_out(&mut self.ready);
+        }
+        self.ready.pop().or_else(|| self.pending.pop())
     }
 
     /// Tells whether the object was unmarked.
@@ -243,7 +270,7 @@ impl Marker {
             for &offset in references {
                 let child = *words.add(offset as usize);
                 pending.add(len).write(child);
-                len += usize::from((child != 0) & !self.seen.replace(child));
+                len += usize::from(child != 0);
             }
             self.pending.set_len(len);
         }

@@ -10,6 +10,7 @@
 #![allow(unsafe_code)]
 
 mod allocate;
+mod backlog;
 mod block;
 mod collect;
 mod hosts;
@@ -18,7 +19,6 @@ mod large;
 mod marker;
 mod page;
 mod pages;
-mod seen;
 
 pub use allocate::MAX_OBJECT_BYTES;
 pub use collect::Stress;

@@ -73,3 +73,46 @@ fn a_job_that_fills_the_heap_fails_alone() {
         Ok(())
     });
 }
+
+/// The heap is wide and shuffled enough for the marker to gather its references by page.
+#[test]
+fn a_scattered_heap_survives_relinking_and_rollback() {
+    let script = "
+        class Node { int value; Node? next; }
+        Node[] chains;
+        build() {
+            for (var i in 0..160_000) chains.push(Node{value: i});
+            chains.shuffle();
+            for (var i in 40_000..chains.len) chains[i - 40_000].next = chains[i];
+            chains = chains.slice(0, 40_000);
+        }
+        relink() {
+            for (var i in 0..20_000) {
+                var a = chains[random_int(0, chains.len)];
+                var b = chains[random_int(0, chains.len)];
+                var rest = a.next!;
+                a.next = b.next;
+                b.next = Node{value: rest.value, next: rest.next};
+            }
+        }
+        int total() {
+            var sum = 0;
+            for (var head in chains)
+                for (Node? node = head; node != none; node = node.next) sum += node.value;
+            return sum;
+        }";
+    on_each_engine_with(Stress::Off, script, |vm, game| {
+        call(vm, game, "build")?;
+        vm.set_stress(Stress::Incremental);
+        // A collection lasts some five rounds.
+        for _round in 0..12 {
+            let checkpoint = vm.checkpoint();
+            call(vm, game, "relink")?;
+            vm.rollback(&checkpoint).unwrap();
+            call(vm, game, "relink")?;
+        }
+        let total = vm.function::<(), i64>("total").unwrap().call(vm, game, ())?;
+        assert_eq!(total, (0..160_000).sum::<i64>());
+        Ok(())
+    });
+}
