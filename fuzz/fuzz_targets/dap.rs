@@ -15,7 +15,7 @@ use symbel::debug::{Debugger, Handshake};
 use symbel_fuzz::conversation::{self, Messages, Templates};
 use symbel_fuzz::ending::confined;
 use symbel_fuzz::random::Random;
-use symbel_fuzz::{project, running, seeds};
+use symbel_fuzz::{project, seeds};
 
 symbel_fuzz::target!(seeds, |it, random| TEMPLATES.mutate(it, random), run);
 
@@ -61,7 +61,7 @@ fn run(input: &[u8], random: &mut Random) -> Option<()> {
     let debugger = Debugger::serve(handshake, move || _ = closed.send(()));
     debugger.wait_for_client();
 
-    let mut vm = confined(&program, running::stress(random));
+    let mut vm = confined(&program, symbel_fuzz::stress(random));
     vm.set_debugger(Some(debugger));
     _ = vm.start(&mut ());
     for _ in 0..TICKS {

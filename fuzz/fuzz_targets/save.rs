@@ -8,7 +8,7 @@ use std::sync::{LazyLock, Mutex};
 use symbel::{Engine, Program, SaveError, Stress};
 use symbel_fuzz::ending::{End, assert_alike, confined};
 use symbel_fuzz::random::Random;
-use symbel_fuzz::{mutate_bytes, project, random_for, running, seeds, text};
+use symbel_fuzz::{mutate_bytes, project, random_for, seeds, text};
 use symbel_vm::SAVE_ENVELOPE;
 
 symbel_fuzz::target!(seeds, mutate, run);
@@ -114,7 +114,7 @@ fn run(input: &[u8], random: &mut Random) -> Option<()> {
 
 /// How the game goes on, unless the save is refused.
 fn restore(program: &Program, save: &[u8], random: &mut Random) -> Option<End> {
-    let mut vm = confined(program, running::stress(random));
+    let mut vm = confined(program, symbel_fuzz::stress(random));
     vm.drop_losses(random.one_in(2));
     let before = random.one_in(8).then(|| vm.state_hash(&mut ()).ok()).flatten();
     if let Err(refusal) = vm.restore(&mut (), save) {

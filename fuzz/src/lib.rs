@@ -24,17 +24,22 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{Seek, Write};
 use std::path::Path;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use cpu_time::ProcessTime;
 use random::Random;
+use symbel::Stress;
 
 /// Hosts call from threads as small as this.
 const STACK: usize = 512 << 10;
 /// The CPU time of one input, with instrumentation.
 const PATIENCE: Duration = Duration::from_secs(3);
+/// The same if it collects at every allocation, which marks up to 64 KiB thousands of times.
+const PATIENCE_UNDER_STRESS: Duration = Duration::from_secs(30);
 
 static LATEST: OnceLock<File> = OnceLock::new();
+static IS_STRESSED: AtomicBool = AtomicBool::new(false);
 
 /// Declares a target by its functions `seeds`, `mutate` and `run`.
 #[macro_export]
@@ -79,7 +84,15 @@ pub fn supervise(input: &[u8], run: fn(&[u8], &mut Random) -> Option<()>) {
     latest.rewind().and(latest.write_all(input)).and(latest.set_len(input.len() as u64)).unwrap();
     let start = ProcessTime::now();
     stacker::grow(STACK, || run(input, &mut random_for(input)));
-    assert!(start.elapsed() < PATIENCE, "a slow input: {:?}", start.elapsed());
+    let patience = if IS_STRESSED.swap(false, Relaxed) { PATIENCE_UNDER_STRESS } else { PATIENCE };
+    assert!(start.elapsed() < patience, "a slow input: {:?}", start.elapsed());
+}
+
+/// How the current input collects.
+pub fn stress(random: &mut Random) -> Stress {
+    let stress = [Stress::Off, Stress::Off, Stress::Incremental, Stress::Full][random.below(4)];
+    IS_STRESSED.fetch_or(stress == Stress::Full, Relaxed);
+    stress
 }
 
 /// The same choices for the same seed.

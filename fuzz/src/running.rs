@@ -1,7 +1,7 @@
 //! What must hold for each module that passes the verifier.
 
 use symbel::bytecode::{Verified, file, verify};
-use symbel::{Engine, ErrorKind, RuntimeError, Stress};
+use symbel::{Engine, ErrorKind, RuntimeError};
 
 use crate::ending::{End, assert_alike};
 use crate::random::Random;
@@ -10,7 +10,7 @@ use crate::random::Random;
 ///
 /// The optimiser keeps traces whole only where the module `is_located`: has a place for all that can fail.
 pub fn compare(module: &Verified, is_located: bool, random: &mut Random) {
-    let stress = stress(random);
+    let stress = crate::stress(random);
     let end = |module, engine| End::of("main", module, engine, stress);
     let optimised = verify(symbel_optimiser::optimise(module.clone())).unwrap();
     let builds = [module, &optimised].map(|module| (module, end(module, Engine::Interpreter)));
@@ -44,8 +44,4 @@ pub fn round_trip(module: &Verified) {
         Ok(again) => assert!(again.module == **module, "its listing differs:\n{listing}"),
         Err(errors) => panic!("its listing is refused: {errors:?}\n{listing}"),
     }
-}
-
-pub fn stress(random: &mut Random) -> Stress {
-    [Stress::Off, Stress::Off, Stress::Incremental, Stress::Full][random.below(4)]
 }
