@@ -27,6 +27,8 @@ jobs:
           node-version: 24
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
       - run: .ci/run
+      - run: .ci/features --all
+      - run: .ci/valgrind
       - run: cargo package --workspace --locked
 
   other:
