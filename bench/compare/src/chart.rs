@@ -12,18 +12,21 @@ const WIDTH: f64 = 880.0;
 const LEFT: f64 = 150.0;
 const LINE: f64 = 20.0;
 const STYLE: &str = "
-svg { font: 13px system-ui, sans-serif; color: #1f2328; --paper: #ffffff; --faint: #d8dee4; --band: #f3f5f7 }
-@media (prefers-color-scheme: dark) {
-  svg { color: #e6edf3; --paper: #14181e; --faint: #39414b; --band: #1d232b }
-}
-text { fill: currentColor; dominant-baseline: central }
+svg { font: 13px system-ui, sans-serif }
+text { fill: #1f2328 }
 .title { font-size: 15px; font-weight: 600 }
 .note { font-size: 12px; opacity: 0.8 }
 .label { text-anchor: end }
 .tick { font-size: 12px; text-anchor: middle }
-.paper { fill: var(--paper, #ffffff) }
-.band { fill: var(--band, #f3f5f7) }
-.grid { stroke: var(--faint, #d8dee4) }
+.paper { fill: #ffffff }
+.band { fill: #f3f5f7 }
+.grid { stroke: #d8dee4 }
+@media (prefers-color-scheme: dark) {
+  text { fill: #e6edf3 }
+  .paper { fill: #14181e }
+  .band { fill: #1d232b }
+  .grid { stroke: #39414b }
+}
 ";
 
 /// The chart of a complete run.
@@ -154,7 +157,8 @@ impl Chart {
     }
 
     fn text(&mut self, class: &str, x: f64, y: f64, text: &str) {
-        self.elements.push(format!("<text class='{class}' x='{x:.1}' y='{y}'>{text}</text>"));
+        self.elements
+            .push(format!("<text class='{class}' x='{x:.1}' y='{y}' dy='.35em'>{text}</text>"));
     }
 }
 
